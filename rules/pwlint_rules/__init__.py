@@ -1,0 +1,1 @@
+"""The built-in rules: one family per package, one rule per module."""

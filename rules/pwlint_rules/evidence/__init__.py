@@ -1,0 +1,1 @@
+"""Evidence that one attempt loses by itself."""

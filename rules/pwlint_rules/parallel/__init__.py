@@ -1,0 +1,1 @@
+"""Executions that meet at one address."""

@@ -1,0 +1,1 @@
+"""Results that are lost on their way into a report."""

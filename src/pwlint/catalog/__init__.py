@@ -1,0 +1,1 @@
+"""What the calls of JavaScript, Node, Playwright and common libraries do."""

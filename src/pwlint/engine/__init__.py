@@ -1,0 +1,1 @@
+"""Finds a suite, traces it, runs the rules and assembles the report."""

@@ -1,0 +1,1 @@
+"""Syntax to IR: the only code that knows a parser."""

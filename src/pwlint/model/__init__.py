@@ -1,0 +1,1 @@
+"""Traces meet the schedule: who runs what, who can overlap, and where they collide."""

@@ -1,0 +1,67 @@
+"""The result of a run, with positions as people count them. Its JSON form is public."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Severity: TypeAlias = Literal["error", "warning", "advice"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
+
+
+class Place(Struct, frozen=True):
+    """`path` is relative to the working folder, in `/` form. Lines and character columns start at 1.
+
+    The end column is that of the first character after the span.
+    """
+
+    message: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class ReportedFinding(Struct, frozen=True):
+    """`label` is what the primary place says in an excerpt; `holds_under` names the launches."""
+
+    rule: str
+    severity: Severity
+    message: str
+    hint: str
+    label: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    related: tuple[Place, ...]
+    fingerprint: str
+    holds_under: tuple[str, ...]
+    fix: None = None
+
+
+class ReportedProblem(Struct, frozen=True):
+    kind: str
+    path: str
+    line: int
+    message: str
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """`latent` counts the faults that only `--strict` shows. `notes` say what was assumed."""
+
+    version: int = 1
+    files: int
+    tests: int
+    findings: tuple[ReportedFinding, ...]
+    problems: tuple[ReportedProblem, ...]
+    latent: int = 0
+    notes: tuple[str, ...] = ()
+
+    @property
+    def crashed(self) -> bool:
+        """Whether a rule failed, which makes the findings incomplete."""
+        return any(problem.kind == "rule-crash" for problem in self.problems)

@@ -1,0 +1,1 @@
+"""Drives the interpreter as a test runner would, and returns traces."""

@@ -1,0 +1,24 @@
+"""Places in source files, and what went wrong while reading them."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+
+class Site(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """A span of bytes. `file` is absolute and in `/` form; offsets count from after any byte-order mark."""
+
+    file: str
+    start: int
+    end: int
+
+    def contains(self, other: Site) -> bool:
+        return self.file == other.file and self.start <= other.start and other.end <= self.end
+
+
+class Problem(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """Something that could not be read or followed."""
+
+    site: Site
+    kind: str
+    message: str
