@@ -1,0 +1,98 @@
+"""Argument parsing in which every mistake is one line with a suggestion."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from pwlint.options import UsageError
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, usage: str, description: str) -> None:
+        # An abbreviation that works today would break when a later flag starts the same way.
+        super().__init__(f"pwlint {command}", f"%(prog)s {usage}", description, allow_abbrev=False)
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag for action in self._actions for flag in action.option_strings]
+
+    def read(self, argv: Sequence[str]) -> argparse.Namespace:
+        arguments, surplus = self.parse_known_intermixed_args(argv)
+        for word in surplus:
+            if word.startswith("-"):
+                flag = word.partition("=")[0]
+                match = closest(flag, self.flags)
+                advice = f"did you mean `{match}`?" if match else f"see `{self.prog} --help`"
+                raise UsageError(f"unknown flag `{flag}`; {advice}")
+        if surplus:
+            self.error(f"unexpected argument `{surplus[0]}`")
+        return arguments
+
+    def error(self, message: str) -> NoReturn:
+        message = message.removeprefix("argument ")
+        raise UsageError(message if ";" in message else f"{message}; see `{self.prog} --help`")
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` most likely stands for: a misspelling, or a part of it."""
+    from difflib import get_close_matches
+
+    # Leading dashes would make any two flags look alike.
+    by_stem = {name.lstrip("-").lower(): name for name in known}
+    stem = word.lstrip("-").lower()
+    matches = get_close_matches(stem, by_stem, n=1, cutoff=0.7)
+    matches = matches or [name for name in by_stem if len(stem) > 2 and stem in name]
+    return by_stem[matches[0]] if matches else None
+
+
+def one_of(choices: Collection[str]) -> Callable[[str], str]:
+    def convert(value: str) -> str:
+        if value in choices:
+            return value
+        match = closest(value, choices)
+        advice = f"did you mean `{match}`?" if match else f"choose from {', '.join(choices)}"
+        raise argparse.ArgumentTypeError(f"unknown value `{value}`; {advice}")
+
+    return convert
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def convert(value: str) -> int:
+        if value.isdecimal() and int(value) >= minimum:
+            return int(value)
+        raise argparse.ArgumentTypeError(f"cannot be `{value}`; give a whole number, {minimum} or more")
+
+    return convert
+
+
+def rule_names(value: str) -> list[str]:
+    names = value.replace(",", " ").split()
+    if not names:
+        raise argparse.ArgumentTypeError("names no rule; `pwlint rule` lists them")
+    return names
+
+
+def existing_path(given: str, cwd: Path) -> str:
+    """`given` as an absolute path in `/` form."""
+    path = cwd / given
+    if path.exists():
+        return path.resolve().as_posix()
+    match = _similar_path(Path(given), cwd)
+    advice = f"did you mean `{match.as_posix()}`?" if match else f"looked from `{cwd.as_posix()}`"
+    raise UsageError(f"no such file or folder `{given}`; {advice}")
+
+
+def _similar_path(given: Path, cwd: Path) -> Path | None:
+    mended = Path()
+    for part in given.parts:
+        folder = cwd / mended
+        if (folder / part).exists():
+            mended /= part
+        elif folder.is_dir() and (match := closest(part, sorted(item.name for item in folder.iterdir()))):
+            mended /= match
+        else:
+            return None
+    return mended

@@ -1,0 +1,39 @@
+"""The entry point: runs a command and turns every way it can end into an exit code."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from pwlint.cli import commands
+from pwlint.cli.exit_code import ExitCode
+from pwlint.options import UsageError
+from pwlint.output.wording import printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A title may hold characters that the console's encoding lacks.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = commands.run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("pwlint: interrupted", file=sys.stderr)
+        return ExitCode.INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain about the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ExitCode.PIPE_CLOSED
+    except (UsageError, OSError) as error:
+        print(f"pwlint: {printable(str(error))}", file=sys.stderr)
+        return ExitCode.NOT_DONE
+    except Exception as error:
+        # Left alone, Python would exit with 1, which means findings.
+        sys.excepthook(type(error), error, error.__traceback__)
+        print("pwlint: internal error; the traceback above is a bug in pwlint", file=sys.stderr)
+        return ExitCode.NOT_DONE
+    return code

@@ -1,0 +1,74 @@
+"""The `full` format: each finding with the source of every place in its witness."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from typing import TextIO
+
+from rich.text import Text
+
+from pwlint.output.excerpt import FRAME, Excerpt, Label, gutter
+from pwlint.output.wording import counted, printable
+from pwlint.report import Place, ReportedFinding, Severity
+
+MOST_RELATED_PLACES = 5
+_PIPED_WIDTH = 120
+_STYLES: dict[Severity, str] = {"error": "bold red", "warning": "bold yellow", "advice": "bold cyan"}
+
+
+def draw_findings(
+    findings: Sequence[ReportedFinding], source_lines: Callable[[str], Sequence[str]], stream: TextIO
+) -> None:
+    width = shutil.get_terminal_size().columns if stream.isatty() else _PIPED_WIDTH
+    encoding = stream.encoding or "utf-8"
+    rows = [row for finding in findings for row in _rows(finding, source_lines, width, encoding)]
+    if stream.isatty() and not os.environ.get("NO_COLOR"):
+        from rich.console import Console
+
+        Console(file=stream).print(Text("\n").join(rows), soft_wrap=True)
+    else:
+        stream.writelines(f"{row.plain.rstrip()}\n" for row in rows)
+
+
+def _rows(
+    finding: ReportedFinding, source_lines: Callable[[str], Sequence[str]], width: int, encoding: str
+) -> Iterator[Text]:
+    style = _STYLES[finding.severity]
+    yield Text.assemble(
+        (f"{finding.severity}[{finding.rule}]", style), (f": {printable(finding.message)}", "bold")
+    )
+
+    primary = Place(
+        finding.label, finding.path, finding.line, finding.column, finding.end_line, finding.end_column
+    )
+    labels = [Label(primary, style, is_primary=True)]
+    labels += [Label(place, FRAME, is_primary=False) for place in finding.related[:MOST_RELATED_PLACES]]
+    digits = len(str(max(label.place.end_line for label in labels) + 1))
+
+    for path in dict.fromkeys(label.place.path for label in labels):
+        in_file = [label for label in labels if label.place.path == path]
+        first = in_file[0]
+        arrow = "-->" if first.is_primary else ":::"
+        yield Text.assemble((f"{'':{digits}}{arrow} ", FRAME), _position(first.place))
+        yield gutter(digits)
+        lines = source_lines(path)
+        if all(1 <= label.place.line <= len(lines) for label in in_file):
+            yield from Excerpt(lines, in_file, digits, width, encoding).rows()
+        else:
+            for label in in_file:
+                yield gutter(digits) + f"{_position(label.place)}  {printable(label.place.message)}"
+        yield gutter(digits)
+
+    footer = (f"{'':{digits}} = ", FRAME)
+    if (hidden := len(finding.related) - MOST_RELATED_PLACES) > 0:
+        yield Text.assemble(footer, f"and {counted(hidden, 'more place')}")
+    for title, text in [("holds under", "; ".join(finding.holds_under)), ("hint", finding.hint)]:
+        if text:
+            yield Text.assemble(footer, (title, "bold"), f": {printable(text)}")
+    yield Text()
+
+
+def _position(place: Place) -> str:
+    return f"{printable(place.path)}:{place.line}:{place.column}"
