@@ -1,0 +1,92 @@
+"""Results kept between runs, for as long as the files they came from stay the same."""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+
+import msgspec
+
+from pwlint.workspace.files import Workspace, digest
+
+_ENTRY = ".pwlint-entry"
+_DRAFT = ".pwlint-draft"
+_MAX_AGE_SECONDS = 30 * 24 * 60 * 60
+_CHECKSUM_BYTES = 4
+
+
+class _Entry(msgspec.Struct, array_like=True, gc=False):
+    salt: str
+    dependencies: dict[str, str]
+    payload: bytes
+
+
+_DECODER = msgspec.msgpack.Decoder(_Entry)
+
+
+class Cache:
+    """One file per key, so that a new salt or payload replaces the old. Any failure is only a miss."""
+
+    def __init__(self, folder: str, salt: str) -> None:
+        self._folder = folder
+        self._salt = salt
+        self._prepared = False
+
+    def load(self, key: str, workspace: Workspace) -> bytes | None:
+        """The payload, if the salt and every dependency are as they were when it was stored."""
+        try:
+            with open(self._path(key), "rb") as file:
+                checksum, body = file.read(_CHECKSUM_BYTES), file.read()
+            if checksum != _checksum(body):
+                return None
+            entry = _DECODER.decode(body)
+        except (OSError, ValueError):
+            return None
+        if entry.salt != self._salt:
+            return None
+        for path, stamp in entry.dependencies.items():
+            if workspace.stamp(path) != stamp:
+                return None
+        workspace.note(entry.dependencies)
+        return entry.payload
+
+    def store(self, key: str, dependencies: Mapping[str, str], payload: bytes) -> None:
+        """`dependencies` maps each path that the payload came from to its stamp."""
+        draft = f"{self._folder}/{os.urandom(8).hex()}{_DRAFT}"
+        try:
+            body = msgspec.msgpack.encode(_Entry(self._salt, dict(dependencies), payload))
+            self._prepare()
+            with open(draft, "xb") as file:
+                file.write(_checksum(body) + body)
+            os.replace(draft, self._path(key))
+        except (OSError, UnicodeEncodeError):
+            with suppress(OSError):
+                os.remove(draft)
+
+    def _path(self, key: str) -> str:
+        return f"{self._folder}/{digest(ascii(key).encode())}{_ENTRY}"
+
+    def _prepare(self) -> None:
+        if self._prepared and os.path.isdir(self._folder):
+            return
+        os.makedirs(self._folder, exist_ok=True)
+        with suppress(FileExistsError), open(f"{self._folder}/.gitignore", "xb") as file:
+            file.write(b"# Created by pwlint.\n*\n")
+        self._remove_old_entries()
+        self._prepared = True
+
+    def _remove_old_entries(self) -> None:
+        """Nothing replaces the entry of a deleted spec, or the draft of a run that was killed."""
+        oldest = time.time() - _MAX_AGE_SECONDS
+        with os.scandir(self._folder) as files:
+            for file in files:
+                with suppress(OSError):
+                    if file.name.endswith((_ENTRY, _DRAFT)) and file.stat().st_mtime < oldest:
+                        os.remove(file.path)
+
+
+def _checksum(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)

@@ -1,0 +1,171 @@
+"""A project's files, read once, with a record of who looked at what."""
+
+from __future__ import annotations
+
+import os
+import stat
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from hashlib import blake2b
+from types import MappingProxyType
+
+from pwlint.workspace.root import find_root
+from pwlint.workspace.walk import walk
+
+__all__ = ["ABSENT", "MAX_BYTES", "UNREADABLE", "Unreadable", "Workspace", "digest", "find_root"]
+
+MAX_BYTES = 4 * 1024 * 1024
+ABSENT = "absent"
+UNREADABLE = "unreadable"
+
+
+class Unreadable(Exception):
+    """A file is not source text. `kind` is "unreadable", "binary", "encoding" or "oversized"."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind = kind
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def digest(content: bytes) -> str:
+    return blake2b(content, digest_size=12).hexdigest()
+
+
+class Workspace:
+    """The files below `root`.
+
+    `overlays` are unsaved buffers, which win over the disk; after changing that mapping, call `forget`.
+    `also` holds files and folders that the user named, which count even if git ignores them.
+    """
+
+    def __init__(
+        self, root: str, overlays: Mapping[str, bytes] = MappingProxyType({}), also: Sequence[str] = ()
+    ) -> None:
+        self.root = root
+        self._overlays = overlays
+        self._also = also
+        self._sources: dict[str, bytes | Unreadable] = {}
+        self._is_file: dict[str, bool] = {}
+        self._stamps: dict[str, str] = {}
+        self._files: list[str] | None = None
+        self._consulted: set[str] = set()
+
+    def source(self, path: str) -> bytes:
+        """The file's UTF-8 text, without a byte-order mark. Raises `Unreadable`."""
+        self._consulted.add(path)
+        source = self._load(path)
+        if isinstance(source, Unreadable):
+            raise Unreadable(source.kind, source.message)
+        return source
+
+    def is_file(self, path: str) -> bool:
+        self._consulted.add(path)
+        return self._exists(path)
+
+    def files(self) -> list[str]:
+        """Every file of the project, sorted."""
+        if self._files is None:
+            self._files = sorted(self._find_files())
+        return list(self._files)
+
+    def stamp(self, path: str) -> str:
+        """A string that changes when the file does. Asking for it is not recorded."""
+        stamp = self._stamps.get(path)
+        if stamp is None:
+            if self._exists(path):
+                source = self._load(path)
+                stamp = UNREADABLE if isinstance(source, Unreadable) else digest(source)
+            else:
+                stamp = ABSENT
+            self._stamps[path] = stamp
+        return stamp
+
+    @contextmanager
+    def recording(self, *, private: bool = False) -> Iterator[set[str]]:
+        """Collects every path consulted inside it, found or not.
+
+        On leaving, the paths also go to the enclosing recording, unless this one is `private`.
+        """
+        outer = self._consulted
+        inner = self._consulted = set()
+        try:
+            yield inner
+        finally:
+            self._consulted = outer
+            if not private:
+                outer.update(inner)
+
+    def note(self, paths: Iterable[str]) -> None:
+        """Records `paths` as consulted, for a caller that answers from its own memory."""
+        self._consulted.update(paths)
+
+    def forget(self, paths: Iterable[str]) -> None:
+        """Drops what is known of files that were changed, created or deleted."""
+        for path in paths:
+            self._sources.pop(path, None)
+            self._is_file.pop(path, None)
+            self._stamps.pop(path, None)
+        self._files = None
+
+    def _exists(self, path: str) -> bool:
+        exists = self._is_file.get(path)
+        if exists is None:
+            exists = self._is_file[path] = path in self._overlays or os.path.isfile(path)
+        return exists
+
+    def _load(self, path: str) -> bytes | Unreadable:
+        source = self._sources.get(path)
+        if source is None:
+            try:
+                source = _as_text(self._overlays[path] if path in self._overlays else _read(path))
+            except Unreadable as error:
+                source = Unreadable(error.kind, error.message)  # A copy, whose traceback holds no content.
+            self._sources[path] = source
+        return source
+
+    def _find_files(self) -> set[str]:
+        found = set(walk(self.root))
+        for path in self._also:
+            if not os.path.isdir(path):
+                found.add(path)
+            elif path != self.root:
+                # A folder that the first walk entered is not ignored, and the rules for its content stand.
+                prefix = path + "/"
+                if not any(file.startswith(prefix) for file in found):
+                    found.update(walk(path))
+        return found.union(self._overlays)
+
+
+def _read(path: str) -> bytes:
+    try:
+        # Opening a named pipe would wait for a writer.
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise Unreadable("unreadable", "not a regular file")
+        with open(path, "rb") as file:
+            return file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
+    except OSError as error:
+        raise Unreadable("unreadable", f"cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise Unreadable("unreadable", "not a valid file name") from error
+
+
+def _as_text(content: bytes) -> bytes:
+    if len(content) > MAX_BYTES:
+        raise Unreadable("oversized", f"larger than {MAX_BYTES >> 20} MB")
+    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise Unreadable("encoding", "encoded as UTF-16, not UTF-8")
+    if b"\0" in content:
+        raise Unreadable("binary", "binary: it holds NUL bytes")
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Unreadable(
+            "encoding", f"not UTF-8: byte 0x{content[error.start]:02x} on line {line}"
+        ) from error
+    return content.removeprefix(BOM_UTF8)

@@ -1,0 +1,34 @@
+"""Arithmetic on absolute paths in `/` form."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+
+def absolute(path: str) -> str:
+    """A path as the user or the system spells it, made absolute and put in `/` form."""
+    return os.path.abspath(path).replace(os.sep, "/")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
+
+
+def join(folder: str, path: str) -> str:
+    """`path` as seen from `folder`, with `.` and `..` worked out."""
+    return posixpath.normpath(path if is_absolute(path) else posixpath.join(folder, path))
+
+
+def parent(path: str) -> str:
+    """The folder that holds `path`. The top of a disk is its own parent."""
+    head = path.rpartition("/")[0]
+    return head if "/" in head else head + "/"
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """`folder`, then each folder above it."""
+    yield folder
+    while (above := parent(folder)) != folder:
+        yield (folder := above)
