@@ -51,6 +51,10 @@ class Case:
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def command_line(self) -> list[str]:
+        return ["--select", ",".join(self.rules), *self.args]
+
     def unpack(self, folder: Path, *, newline: str = "\n", encoding: str = "utf-8") -> None:
         for path, text in self.files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -78,10 +82,10 @@ def check_folder(folder: Path, args: Sequence[str] = ()) -> Report:
     return check(check_command.options_from(arguments, folder))
 
 
-def run_case(case: Case, folder: Path, *, newline: str = "\n", encoding: str = "utf-8") -> list[str]:
+def run_case(case: Case, folder: Path) -> list[str]:
     """Writes `case` into the empty `folder` and checks it. Returns what is wrong."""
-    case.unpack(folder, newline=newline, encoding=encoding)
-    return compare(case, check_folder(folder, ["--select", ",".join(case.rules), *case.args]))
+    case.unpack(folder)
+    return compare(case, check_folder(folder, case.command_line))
 
 
 def compare(case: Case, report: Report) -> list[str]:

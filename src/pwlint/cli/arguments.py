@@ -43,7 +43,7 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     # Leading dashes would make any two flags look alike.
     by_stem = {name.lstrip("-").lower(): name for name in known}
     stem = word.lstrip("-").lower()
-    matches = get_close_matches(stem, by_stem, n=1, cutoff=0.7)
+    matches = get_close_matches(stem, by_stem, n=1, cutoff=0.65)
     matches = matches or [name for name in by_stem if len(stem) > 2 and stem in name]
     return by_stem[matches[0]] if matches else None
 

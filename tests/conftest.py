@@ -1,0 +1,32 @@
+import os
+import shutil
+
+import pytest
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "needs(*programs): skipped where a program (node, chromium) is missing; fails so in CI"
+    )
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        for program in marker.args:
+            _require(shutil.which(program), program)
+
+
+@pytest.fixture(scope="session")
+def node_modules(pytestconfig):
+    """The folder that holds the pinned @playwright/test."""
+    folder = pytestconfig.rootpath / "corpus" / "proofs" / "node_modules"
+    _require((folder / "@playwright" / "test").is_dir(), "`npm install` in corpus/proofs")
+    return folder
+
+
+def _require(is_present, what):
+    if is_present:
+        return
+    if os.environ.get("CI"):
+        pytest.fail(f"needs {what}, and CI may not skip it", pytrace=False)
+    pytest.skip(f"needs {what}")

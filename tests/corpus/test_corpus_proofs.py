@@ -1,0 +1,45 @@
+import pytest
+from proof_runner import lay_out, read_proofs, run_playwright
+
+from pwlint.testing import check_folder
+
+PROOFS = read_proofs()
+TWINS = ["faulty", "repaired"]
+
+
+@pytest.mark.parametrize("name", PROOFS)
+def test_the_twins_expect_different_outcomes(name):
+    assert PROOFS[name].faulty != PROOFS[name].repaired
+
+
+@pytest.mark.parametrize("twin", TWINS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.needs("node", *PROOFS[name].needs)) for name in PROOFS]
+)
+def test_playwright_harms_only_the_faulty_twin(name, twin, tmp_path, node_modules):
+    proof = PROOFS[name]
+    expected = getattr(proof, twin)
+
+    outcome = run_playwright(proof, lay_out(name, twin, tmp_path / "project"), node_modules, expected.files)
+
+    assert len(outcome.errors) == len(expected.errors), outcome.errors
+    for phrase in expected.errors:
+        assert any(phrase in error for error in outcome.errors), outcome.errors
+    assert outcome.exit_code == expected.exit_code
+    assert outcome.files == expected.files
+    if expected.attachments is not None:
+        assert outcome.attachments == expected.attachments
+
+
+@pytest.mark.parametrize("twin", TWINS)
+@pytest.mark.parametrize("name", PROOFS)
+def test_pwlint_reports_only_the_faulty_twin(name, twin, tmp_path):
+    proof = PROOFS[name]
+
+    report = check_folder(
+        lay_out(name, twin, tmp_path / "project"), ["--select", proof.rule, *proof.pwlint_args]
+    )
+
+    assert [finding.rule for finding in report.findings] == ([proof.rule] if twin == "faulty" else [])
+    assert report.tests > 0
+    assert report.problems == ()
