@@ -158,7 +158,7 @@ class Classes:
 
     def events(self, members: Iterable[Node], owner: str) -> dict[str, str]:
         """The class that each event passes to its listener, for the events that pass one."""
-        events = {}
+        events: dict[str, str] = {}
         for member in members:
             if name_of(member) == "on" and member.type == "method_signature":
                 event, listener = parameter_types(member)

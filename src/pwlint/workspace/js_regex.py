@@ -10,6 +10,7 @@ from msgspec import Struct
 
 _Ranges = list[tuple[int, int]]
 
+_QUANTIFIER = r"(?:([*+?])|\{(\d+)(,(\d*))?\})\??"
 _LINE_ENDS = r"\n\r\u2028\u2029"
 _CONTROLS = {"t": "\t", "n": "\n", "v": "\v", "f": "\f", "r": "\r", "b": "\b", "0": "\0"}
 _SPACES = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff"
@@ -87,7 +88,7 @@ class _Translator:
         return _Piece(text, pieces[0].first if pieces else None, any(piece.ambiguous for piece in pieces))
 
     def _repeated(self, atom: _Piece) -> _Piece:
-        quantifier = self._take(r"(?:([*+?])|\{(\d+)(,(\d*))?\})\??")
+        quantifier = self._take(_QUANTIFIER)
         if quantifier is None:
             return atom
         symbol, least, comma, most = quantifier.groups()
@@ -97,6 +98,8 @@ class _Translator:
         return _Piece(atom.text + quantifier[0], None, atom.ambiguous or bool(symbol or comma))
 
     def _atom(self) -> _Piece:
+        if self._take(_QUANTIFIER):  # Nothing to repeat. Python would read `a++` as possessive.
+            raise _Untranslatable
         character = self._next()
         multiline = "m" in self._flags
         match character:
@@ -110,8 +113,6 @@ class _Translator:
                 return _Piece(f"(?<![^{_LINE_ENDS}])" if multiline else r"\A")
             case "$":
                 return _Piece(f"(?![^{_LINE_ENDS}])" if multiline else r"\Z")
-            case "*" | "+" | "?":
-                raise _Untranslatable
             case "\\":
                 return self._escaped_atom()
         return _literal(character)
