@@ -12,19 +12,13 @@ from pwlint.frontends.typescript.literals import template_text
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_OPERATORS = {"await_expression", "unary_expression", "binary_expression", "ternary_expression"}
+_OPERATORS = {"await_expression", "unary_expression", "binary_expression"}
 _LAST_OPERAND: dict[type, str] = {
     ir.Await: "value",
     ir.Unary: "operand",
     ir.Binary: "right",
     ir.Logical: "right",
-    ir.Conditional: "otherwise",
 }
-
-
-def items(cx: Context, node: Node) -> list[ir.Expr | ir.Spread]:
-    """The arguments of a call, or the elements of an array."""
-    return [item(cx, child) for child in node.named_children if not child.is_extra]
 
 
 def item(cx: Context, node: Node) -> ir.Expr | ir.Spread:
@@ -52,8 +46,11 @@ def as_key(key: ir.Expr) -> str | ir.Expr:
 
 def _member(cx: Context, node: Node) -> ir.Expr:
     owner = cx.expression(node.child(0))
-    key = node.child_by_field_name("property")
-    member = ir.Member(owner, "" if key is None else cx.text(key), node.start_byte, node.end_byte)
+    end = node.end_byte
+    key = cx.source[(node.child_by_field_name("property") or node).start_byte : end].decode(
+        "utf-8", "replace"
+    )
+    member = ir.Member(owner, key, node.start_byte, end)
     return member if cx.misgrouping is None else _regroup(cx, member, "owner", cx.misgrouping)
 
 
@@ -82,7 +79,7 @@ def _arguments(cx: Context, call: Node) -> list[ir.Expr | ir.Spread]:
     if node is None:
         return []
     if node.type != "template_string":
-        return items(cx, node)
+        return [item(cx, child) for child in node.named_children if not child.is_extra]
     texts, values = template_pieces(cx, node)
     return [ir.ArrayLiteral([ir.Const(text) for text in texts], node.start_byte, node.end_byte), *values]
 
@@ -90,26 +87,32 @@ def _arguments(cx: Context, call: Node) -> list[ir.Expr | ir.Spread]:
 def _operand(cx: Context, postfix: Node) -> ir.Expr:
     """Lowers what a postfix applies to. No bare operator can be that, so one found here is misgrouped."""
     node = postfix.child(0)
-    whole = value = cx.expression(node)
-    while node is not None and (slot := _LAST_OPERAND.get(type(value))) and node.type in _OPERATORS:
+    operand = cx.expression(node)
+    if type(operand) in _LAST_OPERAND and node is not None:
+        _note_misgrouping(cx, node, operand)
+    return operand
+
+
+def _note_misgrouping(cx: Context, node: Node, whole: ir.Expr) -> None:
+    holder = whole
+    while node.type in _OPERATORS and (slot := _LAST_OPERAND.get(type(holder))):
         node = node.children[-1]
-        cx.misgrouping = Misgrouping(whole, value, slot, node.start_byte)
-        value = getattr(value, slot)
-    return whole
+        cx.misgrouping = Misgrouping(whole, holder, slot, node.start_byte)
+        holder = getattr(holder, slot)
 
 
 def _regroup(cx: Context, link: ir.Member | ir.Call, subject: str, misgrouping: Misgrouping) -> ir.Expr:
-    whole, holder, slot, operand_start = misgrouping
-    if getattr(link, subject) is not whole:
+    _, holder, slot, operand_start = misgrouping
+    if getattr(link, subject) is not misgrouping.whole:
         cx.misgrouping = None
         return link
     setattr(link, subject, getattr(holder, slot))
     setattr(holder, slot, link)
     link.start = operand_start
-    if isinstance(whole, ir.Binary):
-        whole.end = link.end
+    if isinstance(misgrouping.whole, ir.Binary):
+        misgrouping.whole.end = link.end
     cx.misgrouping = misgrouping
-    return whole
+    return misgrouping.whole
 
 
 EXPRESSIONS: dict[str, ExpressionHandler] = {

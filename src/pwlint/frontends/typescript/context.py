@@ -20,7 +20,7 @@ StatementHandler: TypeAlias = Callable[["Context", "Node", list[ir.Stmt]], None]
 
 
 class Misgrouping(NamedTuple):
-    """An operator that the grammar closed too early, as in `(await f)<T>(x)` and `(!a)!.b`.
+    """An operator that the grammar closed too early, as in `(await f)<T>(x)` and `(!f)!(x)`.
 
     Calls and members applied to `whole` belong to its last operand: the field `slot` of `holder`.
     """
@@ -71,8 +71,8 @@ class Context:
 
     def statements(self, nodes: list[Node]) -> list[ir.Stmt]:
         """Lowers one statement list, with what it hoists first."""
-        outer, hoisted = self.hoisted, []
-        self.hoisted = hoisted
+        hoisted: list[ir.Stmt] = []
+        outer, self.hoisted = self.hoisted, hoisted
         body: list[ir.Stmt] = []
         for node in nodes:
             self.statement(node, body)

@@ -1,4 +1,4 @@
-"""Valid code that the grammar rejects, respelled byte for byte so that it parses and offsets hold.
+"""Valid code that the grammar gets wrong, respelled byte for byte so that it parses and offsets hold.
 
 Only the parser sees the respelling. Names and literals are always read from the original.
 """
@@ -6,34 +6,51 @@ Only the parser sees the respelling. Names and literals are always read from the
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pwlint.frontends.typescript.grammar import Dialect, parse
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_IMPORT_CALL = rb"""import\s*\(\s*['"][^'"\n]*['"]\s*\)"""
-_TEXT_KINDS = {"comment", "jsx_text", "regex_pattern", "string_fragment"}
 
-# Each pattern's first group is overwritten: with the given word, then with the filler.
-_RESPELLINGS = [
-    (re.compile(pattern), word, filler)
-    for pattern, word, filler in (
-        (rb"\bexport\s+(type)\s*\*", b"", b" "),
-        (rb"""\bfrom\s*['"][^'"\n]*['"][ \t]*((?:with|assert)\s*\{[^{}]*\})""", b"", b" "),
-        (rb"\bimport\s+(defer)\s*\*", b"", b" "),
-        (
-            rb"[<,]\s*((?:in\s+out|in|out)\s)\s*(?!(?:as|in|of|instanceof|satisfies)\b)[\w$]+\s*(?:[,>=]|extends\b)",
-            b"",
-            b" ",
-        ),
-        (rb"\btypeof\s+(" + _IMPORT_CALL + rb")", b"", b"_"),
-        (rb"\b(" + _IMPORT_CALL + rb")(?:\.[\w$]+)+(?![\w$.]|\s*\()", b"", b"_"),
-        (rb"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)\s+[\w$]+\s+of\b", b"const", b" "),
-    )
-]
+class _Respelling(NamedTuple):
+    """Overwrites the pattern's group with the word, padded with the filler."""
+
+    pattern: bytes
+    word: bytes = b""
+    filler: bytes = b" "
+
+    def apply(self, source: bytearray, match: re.Match[bytes]) -> None:
+        source[match.start(1) : match.end(1)] = self.word.ljust(len(match[1]), self.filler)
+
+
+_IMPORT_CALL = rb"""import\s*\(\s*['"][^'"\n]*['"]\s*\)"""
+_NOT_AN_OPERATOR = rb"(?!(?:as|in|instanceof|of|satisfies)\b)"
+_RESOURCE = rb"[ \t]+" + _NOT_AN_OPERATOR + rb"[\w$]+\s*(?:[=:]|of\b)"
+_TEXT_KINDS = {"comment", "jsx_text", "regex_pattern", "string_fragment"}
+_MAX_TYPE_ARGUMENTS_LENGTH = 2000
+
+# These run on every file, so each starts with a literal, which `re` finds fast. All are harmless inside text.
+_MISREAD = (
+    # `a && b!.c === 1` is read as `(a && b)!.c === 1`.
+    _Respelling(rb"(!)(?<=[\w$)\]]!)(?<!return!)(?=\.\D|[?\[]| [-+*/%<>=!&|?])"),
+    # `g(await f<A, B>(x))` is read as two comparisons.
+    _Respelling(rb"(<(?<=[\w$]<)[\w$.\[\] ]++,[\w$.,\[\] ]++>)\("),
+    # `using x = y` is read as an assignment.
+    _Respelling(rb"(await[ \t]+using)" + _RESOURCE, b"const"),
+    _Respelling(rb"(using)(?<![\w$.]using)" + _RESOURCE, b"const"),
+)
+_REJECTED = (
+    _Respelling(rb"\bexport\s+(type)\s*\*"),
+    _Respelling(rb"\bexport\s+default\s+(abstract)\s+class\b"),
+    _Respelling(rb"""\bfrom\s*['"][^'"\n]*['"][ \t]*((?:with|assert)\s*\{[^{}]*\})"""),
+    _Respelling(rb"\bimport\s+(defer(?=\s*\*)|source(?=\s+[\w$]+\s+from\b))"),
+    _Respelling(rb"\b(?:static|override)\s+(accessor)\s+[\w$#]"),
+    _Respelling(rb"[<,]\s*(in\s+out|in|out)\s+" + _NOT_AN_OPERATOR + rb"[\w$]+\s*(?=[,>=]|extends\b)"),
+    _Respelling(rb"\btypeof\s+(" + _IMPORT_CALL + rb")", filler=b"_"),
+    _Respelling(rb"\b(" + _IMPORT_CALL + rb")(?:\.[\w$]+)++(?!\s*\()", filler=b"_"),
+)
 
 
 def mask_import_types(source: bytes) -> bytes:
@@ -41,24 +58,49 @@ def mask_import_types(source: bytes) -> bytes:
     return re.sub(_IMPORT_CALL, lambda call: b"_" * len(call[0]), source)
 
 
-def bridge_gaps(dialect: Dialect, source: bytes, root: Node) -> bytes:
+def respell_misread(source: bytes) -> bytes:
+    """Code that parses without an error, but into the wrong tree."""
     respelled = bytearray(source)
-    for start, end, word, filler in _respellings(dialect, source, root):
-        respelled[start:end] = word.ljust(end - start, filler)
+    for respelling in _MISREAD:
+        for match in re.finditer(respelling.pattern, source):
+            respelling.apply(respelled, match)
     return bytes(respelled)
 
 
-def _respellings(dialect: Dialect, source: bytes, root: Node) -> Iterator[tuple[int, int, bytes, bytes]]:
-    for pattern, word, filler in _RESPELLINGS:
-        for match in pattern.finditer(source):
+def respell_rejected(dialect: Dialect, source: bytes, root: Node) -> bytes:
+    respelled = bytearray(source)
+    for respelling in _REJECTED:
+        for match in re.finditer(respelling.pattern, source):
             if not _is_text(root, match.start(1)):
-                yield *match.span(1), word, filler
+                respelling.apply(respelled, match)
     if dialect == "tsx" and b"&" in source:
         # `|` parses wherever `&` does, and in JSX too, so this tree shows which ampersands are text.
-        probe = parse(dialect, source.replace(b"&", b"|"))
+        probe = parse(dialect, bytes(respelled).replace(b"&", b"|"))
         for match in re.finditer(b"&", source):
             if _is_text(probe, match.start()):
-                yield *match.span(), b"", b"|"
+                respelled[match.start()] = ord("|")
+    return bytes(respelled)
+
+
+def respell_tagged_templates(source: bytes, root: Node) -> bytes:
+    """Blanks a tag's type arguments, which are either rejected or read as two comparisons."""
+    respelled = bytearray(source)
+    for match in re.finditer(rb">(?<!=>)`", source):
+        if not _is_text(root, match.start()) and (start := _type_arguments_start(source, match.start())):
+            respelled[start : match.start() + 1] = b" " * (match.start() + 1 - start)
+    return bytes(respelled)
+
+
+def _type_arguments_start(source: bytes, closing: int) -> int | None:
+    depth = 0
+    for position in range(closing, max(0, closing - _MAX_TYPE_ARGUMENTS_LENGTH), -1):
+        if source[position] == ord(">") and source[position - 1] != ord("="):
+            depth += 1
+        elif source[position] == ord("<"):
+            depth -= 1
+            if depth == 0:
+                return position if re.match(rb"[\w$)\]]", source[position - 1 : position]) else None
+    return None
 
 
 def _is_text(root: Node, offset: int) -> bool:

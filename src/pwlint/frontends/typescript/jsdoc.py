@@ -110,7 +110,7 @@ def _after_closing_brace(comment: str, start: int) -> int:
 
 
 def _parse_type(text: str) -> Annotation | None:
-    # Closure's spellings (`?T`, `!T`, `T=`, `Array.<T>`) and import types are reduced to what the grammar reads.
+    # Closure's `?T`, `!T`, `T=` and `Array.<T>` are not TypeScript.
     spelled = text.strip(" \t\r\n?!=").replace(".<", "<")
     if spelled in ("Object", "Function", "String", "Number", "Boolean"):
         return None

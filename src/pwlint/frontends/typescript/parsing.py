@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from pwlint.frontends.typescript.gaps import bridge_gaps
+from pwlint.frontends.typescript.gaps import respell_misread, respell_rejected, respell_tagged_templates
 from pwlint.frontends.typescript.grammar import Dialect, parse
+from pwlint.frontends.typescript.recovery import recover
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -17,13 +18,27 @@ class Parsed(NamedTuple):
 
 
 def parse_file(dialect: Dialect, source: bytes) -> Parsed:
+    source = respell_misread(source)
     root = parse(dialect, source)
-    if root.has_error and (respelled := bridge_gaps(dialect, source, root)) != source:
+    respelled = respell_tagged_templates(source, root)
+    if root.has_error:
+        respelled = respell_rejected(dialect, respelled, root)
+    if respelled != source:
         root = parse(dialect, respelled)
-    return Parsed(root, first_error(root) if root.has_error else None)
+    return _recover(dialect, respelled, root) if root.has_error else Parsed(root, None)
 
 
 def first_error(node: Node) -> tuple[int, int]:
     while (inner := next((child for child in node.children if child.has_error), None)) is not None:
         node = inner
     return node.byte_range
+
+
+def _recover(dialect: Dialect, source: bytes, root: Node) -> Parsed:
+    error = first_error(root)
+    mended, damage = recover(dialect, source)
+    # The parser's place is the more exact, but it may start at an enclosing bracket far above.
+    if damage is not None and not damage[0] <= error[0] <= error[1] <= damage[1]:
+        error = damage
+    mended_root = parse(dialect, mended)
+    return Parsed(root if mended_root.has_error else mended_root, error)

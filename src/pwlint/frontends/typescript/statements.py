@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from pwlint import ir
@@ -14,9 +13,6 @@ from pwlint.frontends.typescript.patterns import bound_names, target
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-# The grammar reads `using x = y` as an assignment.
-_USING = re.compile(rb"using[ \t]+[^\s=]+\s*=")
 
 
 def stray(cx: Context, node: Node, out: list[ir.Stmt]) -> None:
@@ -32,14 +28,8 @@ def _expression(cx: Context, node: Node, out: list[ir.Stmt]) -> None:
     inner = node.child(0)
     if inner is not None and inner.type == "internal_module":
         cx.statement(inner, out)
-        return
-    value = cx.expression(inner)
-    start = node.start_byte
-    assignment = value.value if isinstance(value, ir.Await) else value
-    if isinstance(assignment, ir.Assign) and _USING.match(cx.source, assignment.start):
-        out.append(ir.Declare(assignment.target, assignment.value))
     else:
-        out.append(ir.Evaluate(value, start, node.end_byte))
+        out.append(ir.Evaluate(cx.expression(inner), node.start_byte, node.end_byte))
 
 
 def _variables(cx: Context, node: Node, out: list[ir.Stmt]) -> None:
