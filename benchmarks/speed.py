@@ -1,0 +1,136 @@
+"""Times pwlint on a scratch copy of a suite, beside a bare parse and ESLint on the same files.
+
+Each figure is a whole process, start-up included. The contenders take turns, so that a busy
+machine slows them all alike, and the first round only warms the caches.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+import rignore
+
+HERE = Path(__file__).resolve().parent
+SOURCE = re.compile(r"\.(?:[cm]?[jt]s|[jt]sx)$")
+SPEC = re.compile(r"\.(?:spec|test|e2e)\.")
+BARE_PARSE, ESLINT = "bare parse", "ESLint"
+
+
+@dataclass
+class Contender:
+    name: str
+    command: list[str]
+    stdin: str = ""
+    environment: dict[str, str] = field(default_factory=dict)
+    edits: Path | None = None
+
+    def time(self, suite: Path) -> tuple[float, float]:
+        """The wall and CPU seconds of one run."""
+        if self.edits:
+            with self.edits.open("a") as spec:
+                spec.write("\n// edited\n")
+        cpu, wall = _children_cpu(), time.perf_counter()
+        run = subprocess.run(
+            self.command,
+            cwd=suite,
+            env=os.environ | self.environment,
+            input=self.stdin.encode(),
+            capture_output=True,
+        )
+        seconds = time.perf_counter() - wall, _children_cpu() - cpu
+        # A linter exits with 1 for findings, but so does a crash, which prints no report.
+        if run.returncode and not (run.returncode == 1 and run.stdout):
+            sys.exit(f"{self.name} failed with exit code {run.returncode}:\n{run.stderr.decode()}")
+        return seconds
+
+
+def main() -> None:
+    arguments = _read_arguments()
+    with tempfile.TemporaryDirectory() as scratch:
+        suite = Path(scratch) / "suite"
+        shutil.copytree(
+            arguments.suite,
+            suite,
+            symlinks=True,
+            ignore=shutil.ignore_patterns(".git", "node_modules", ".pwlint_cache"),
+        )
+        files = sorted(
+            file
+            for file in rignore.walk(suite, require_git=False)
+            if SOURCE.search(file.name) and file.is_file() and not file.is_symlink()
+        )
+        if not files:
+            sys.exit(f"{arguments.suite} holds no JavaScript or TypeScript")
+        lines = sum(file.read_bytes().count(b"\n") for file in files)
+        print(f"{arguments.suite}: {len(files):,} files, {lines:,} lines; medians of {arguments.runs} runs")
+        print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+
+        contenders = _contenders(suite, files, arguments.node_tools)
+        rounds = [[each.time(suite) for each in contenders] for _ in range(arguments.runs + 1)][1:]
+    _print_table({each.name: [times[n] for times in rounds] for n, each in enumerate(contenders)})
+
+
+def _read_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suite", type=Path, metavar="SUITE")
+    parser.add_argument("--runs", type=int, default=5, help="timed rounds (default: %(default)s)")
+    parser.add_argument(
+        "--node-tools",
+        type=Path,
+        metavar="FOLDER",
+        help="where `npm install eslint eslint-plugin-playwright typescript typescript-eslint` was run",
+    )
+    arguments = parser.parse_args()
+    if not arguments.suite.is_dir():
+        parser.error(f"{arguments.suite} is not a folder")
+    if arguments.runs < 1:
+        parser.error("--runs must be 1 or more")
+    return arguments
+
+
+def _contenders(suite: Path, files: Sequence[Path], node_tools: Path | None) -> list[Contender]:
+    names = [str(file.relative_to(suite)) for file in files]
+    specs = sorted([file for file in files if SPEC.search(file.name)] or files, key=os.path.getsize)
+    pwlint = [sys.executable, "-m", "pwlint", "check", "--output-format", "json"]
+    contenders = [
+        Contender(BARE_PARSE, [sys.executable, str(HERE / "bare_parse.py")], stdin="\n".join(names)),
+        Contender("pwlint, cold", [*pwlint, "--no-cache"]),
+        Contender("pwlint, nothing changed", pwlint),
+        Contender("pwlint, one spec changed", pwlint, edits=specs[len(specs) // 2]),
+    ]
+    if node_tools:
+        modules = node_tools.resolve() / "node_modules"
+        eslint = ["node", str(modules / "eslint/bin/eslint.js"), "--config", str(HERE / "eslint.config.cjs")]
+        command = [*eslint, "--format", "json", *names]
+        contenders.append(Contender(ESLINT, command, environment={"NODE_PATH": str(modules)}))
+    return contenders
+
+
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def _print_table(timings: dict[str, list[tuple[float, float]]]) -> None:
+    walls = {name: median(wall for wall, _ in runs) for name, runs in timings.items()}
+    yardsticks = [name for name in (BARE_PARSE, ESLINT) if name in timings]
+    print(f"{'':<26}{'wall s':>8}{'CPU s':>8}" + "".join(f"{'wall / ' + name:>20}" for name in yardsticks))
+    for name, runs in timings.items():
+        ratios = "".join(f"{walls[name] / walls[yardstick]:>20.2f}" for yardstick in yardsticks)
+        print(f"{name:<26}{walls[name]:>8.2f}{median(cpu for _, cpu in runs):>8.2f}{ratios}")
+
+
+if __name__ == "__main__":
+    main()
