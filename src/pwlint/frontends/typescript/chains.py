@@ -103,7 +103,8 @@ def _note_misgrouping(cx: Context, node: Node, whole: ir.Expr) -> None:
 
 def _regroup(cx: Context, link: ir.Member | ir.Call, subject: str, misgrouping: Misgrouping) -> ir.Expr:
     _, holder, slot, operand_start = misgrouping
-    if getattr(link, subject) is not misgrouping.whole:
+    applied_to: ir.Expr = getattr(link, subject)
+    if applied_to is not misgrouping.whole:
         cx.misgrouping = None
         return link
     setattr(link, subject, getattr(holder, slot))

@@ -62,7 +62,7 @@ def respell_misread(source: bytes) -> bytes:
     """Code that parses without an error, but into the wrong tree."""
     respelled = bytearray(source)
     for respelling in _MISREAD:
-        for match in re.finditer(respelling.pattern, source):
+        for match in re.finditer(respelling.pattern, bytes(respelled)):
             respelling.apply(respelled, match)
     return bytes(respelled)
 

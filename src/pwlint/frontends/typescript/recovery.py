@@ -67,7 +67,8 @@ class _Mender:
                 return
             if self._parses(before + self._text(statement) + after):
                 continue
-            if len(statement) > 1 and self._parses(before + self._text(statement[:-1]) + after):
+            ends_twice = len(statement) > 1 and statement[-2].indent == statement[-1].indent
+            if ends_twice and self._parses(before + self._text(statement[:-1]) + after):
                 self._cut(statement[-1:])
                 continue
             if level < _MAX_LEVELS:
