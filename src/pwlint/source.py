@@ -22,3 +22,12 @@ class Problem(Struct, frozen=True, order=True, array_like=True, gc=False):
     site: Site
     kind: str
     message: str
+
+
+class Note(Struct, frozen=True):
+    """A related place of a finding. A caller leads to the fault, and a setting only lets it happen."""
+
+    site: Site
+    message: str
+    is_caller: bool = False
+    is_setting: bool = False

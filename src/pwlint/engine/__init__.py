@@ -1,1 +1,1 @@
-"""Finds a suite, traces it, runs the rules and assembles the report."""
+"""Finds a suite's files, has them traced, runs the rules and turns their findings into a report."""

@@ -1,1 +1,5 @@
-"""Runs IR on abstract values. It names no library; the catalog supplies those."""
+"""Runs the IR abstractly. It names no library and no runner."""
+
+from pwlint.interpreter import expressions, statements
+
+__all__ = ["expressions", "statements"]

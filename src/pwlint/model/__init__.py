@@ -1,1 +1,1 @@
-"""Traces meet the schedule: who runs what, who can overlap, and where they collide."""
+"""Traces times the schedule: who runs what, under which address, and who can meet there."""

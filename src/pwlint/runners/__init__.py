@@ -1,1 +1,1 @@
-"""Drives the interpreter as a test runner would, and returns traces."""
+"""Starts the code of a file as Playwright Test would, and gives its trace."""

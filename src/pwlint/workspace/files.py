@@ -55,6 +55,11 @@ class Workspace:
         self._files: list[str] | None = None
         self._consulted: set[str] = set()
 
+    @property
+    def arguments(self) -> tuple[str, dict[str, bytes], tuple[str, ...]]:
+        """What another process needs to make the same workspace."""
+        return self.root, dict(self._overlays), tuple(self._also)
+
     def source(self, path: str) -> bytes:
         """The file's UTF-8 text, without a byte-order mark. Raises `Unreadable`."""
         self._consulted.add(path)

@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Overwrite, Rule, Suite, callers, describe
+
+
+class RepeatedOutputPath(Rule):
+    """One file in a test's own folder is replaced within an attempt.
+
+    `testInfo.outputPath(leaf)` differs by test, project and retry, but gives the same file each
+    time one attempt asks for the same leaf. A second write, a loop, a helper that is called twice
+    or an event handler leaves only the last version.
+
+    Attaching each version does not help if the label stays the same too: Playwright names its copy
+    after the label and the source path.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('checks out', async ({ page }, testInfo) => {
+      await page.screenshot({ path: testInfo.outputPath('step.png') });
+      await page.getByRole('button', { name: 'Pay' }).click();
+      await page.screenshot({ path: testInfo.outputPath('step.png') });
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('checks out', async ({ page }, testInfo) => {
+      await page.screenshot({ path: testInfo.outputPath('before-paying.png') });
+      await page.getByRole('button', { name: 'Pay' }).click();
+      await page.screenshot({ path: testInfo.outputPath('after-paying.png') });
+    });
+    ```
+
+    ## Silent when
+
+    - Each version is read back before the next write, or the new content holds the old.
+    - The writes append, stand in exclusive branches, or have a name that varies per pass.
+    - The loop ends after the write, or is the retrying body of `toPass` or `expect.poll`.
+
+    It is latent when each version is copied by an awaited `attach` under a label of its own.
+    """
+
+    name = "repeated-output-path"
+    family = "evidence"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for overwrite in suite.overwrites():
+            loop = overwrite.loop
+            each = "call" if loop is None else "event" if loop.kind == "handler" else "pass"
+            yield Finding(
+                site=overwrite.site,
+                message=_message(overwrite),
+                label="replaces the earlier version",
+                hint=f"give each {each} a file name of its own, with a step name or a counter in it",
+                related=list(_places(overwrite)),
+                is_latent=overwrite.is_copied,
+            )
+
+
+def _message(overwrite: Overwrite) -> str:
+    if overwrite.is_copied:
+        return f"`{overwrite.leaf}` is rewritten, and its versions survive only while their labels differ"
+    if overwrite.label:
+        label = describe(overwrite.label.label)
+        return f"`{overwrite.leaf}` is rewritten and attached as `{label}` again; only the last survives"
+    if overwrite.loop:
+        each = "for each event" if overwrite.loop.kind == "handler" else "in each pass of a loop"
+        return f"`{overwrite.leaf}` is written {each}; only the last version survives"
+    return f"`{overwrite.leaf}` is written more than once in one attempt; only the last version survives"
+
+
+def _places(overwrite: Overwrite) -> Iterator[Note]:
+    yield Note(overwrite.second.site, "written here")
+    yield Note(overwrite.first.site, "first written here")
+    if overwrite.loop:
+        yield Note(overwrite.loop.site, "repeats here")
+    if overwrite.label:
+        yield Note(overwrite.label.site, "the copy is named after this label and the path")
+    yield from callers(overwrite.first)
+    yield from callers(overwrite.second)

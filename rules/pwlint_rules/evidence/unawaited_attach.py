@@ -1,0 +1,85 @@
+from collections.abc import Iterator
+
+from pwlint.api import Attach, FileEffect, Finding, Note, Routine, Rule, Suite, callers, describe
+
+
+class UnawaitedAttach(Rule):
+    """The promise of `attach` is dropped, so the test can end before the attachment is kept.
+
+    With a `path`, Playwright copies the file in the background. If the test ends first the
+    attachment is lost; if the source is rewritten first the copy holds the new bytes; if it is
+    deleted first, this test or the next one fails. An attach that starts after an `await` in a
+    dropped callback may never run.
+
+    A plain attach of a `body` is recorded at once, so it is only a warning.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('prints an invoice', async ({ page }, testInfo) => {
+      const path = testInfo.outputPath('invoice.pdf');
+      await page.pdf({ path });
+      testInfo.attach('invoice', { path });
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('prints an invoice', async ({ page }, testInfo) => {
+      const path = testInfo.outputPath('invoice.pdf');
+      await page.pdf({ path });
+      await testInfo.attach('invoice', { path });
+    });
+    ```
+
+    ## Silent when
+
+    - The promise is awaited, returned to a caller that waits, or stored and awaited later, alone or
+      through `Promise.all` and its like.
+    - It is handed to code that is not in view.
+    - The `attach` is another library's, or the entry is pushed onto `attachments`.
+    """
+
+    name = "unawaited-attach"
+    family = "evidence"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for routine, attach in suite.effects(Attach):
+            drop = attach.drop
+            if drop is None or (routine.kind == "uncalled" and not drop.is_discarded):
+                continue
+            change = _next_change(routine, attach)
+            is_kept = attach.path is None and attach.body is not None and not drop.is_late
+            related = [Note(attach.site, "attaches here"), *callers(attach)]
+            if change:
+                fate = "deleted" if change.action == "delete" else "rewritten"
+                harm = f"its source is {fate} while it is being copied"
+                related.insert(0, Note(change.site, f"{fate} here"))
+            else:
+                harm = (
+                    "an error in it would go unnoticed" if is_kept else "the test can end before it is kept"
+                )
+            yield Finding(
+                site=drop.site,
+                message=f"the attachment `{describe(attach.label)}` is not awaited, so {harm}",
+                label="the promise is dropped here",
+                hint="await the call"
+                if drop.site in (attach.site, *attach.chain)
+                else "await the promise; for a list, use `for … of` or `await Promise.all(list.map(…))`",
+                related=related,
+                severity="warning" if is_kept else "error",
+            )
+
+
+def _next_change(routine: Routine, attach: Attach) -> FileEffect | None:
+    for effect in routine.effects:
+        if isinstance(effect, FileEffect) and effect.serial > attach.serial and effect.path == attach.path:
+            if effect.action in ("write", "delete") and not attach.excludes(effect):
+                return effect
+    return None

@@ -1,0 +1,83 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, Suite, listing
+
+
+class FixedResourceName(Rule):
+    """Application data is created under an identity that another execution uses too.
+
+    A backend is shared by every test, project, retry and shard. When two of them create a record
+    with one email, username, slug, key or id, the second is refused or changes the first one's data.
+    A `name` counts when a test also finds or deletes the record by it.
+
+    pwlint sees creation in HTTP `POST` and `PUT` requests, GraphQL mutations, ORM and SQL inserts,
+    bucket uploads, and submitted sign-up or create forms.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    for (const plan of ['free', 'pro']) {
+      test(`registers for ${plan}`, async ({ request }) => {
+        const email = 'new@example.test';
+        await expect(await request.post('/api/users', { data: { email, plan } })).toBeOK();
+      });
+    }
+    ```
+
+    ## Good
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    for (const plan of ['free', 'pro']) {
+      test(`registers for ${plan}`, async ({ request }) => {
+        const email = `${crypto.randomUUID()}@example.test`;
+        await expect(await request.post('/api/users', { data: { email, plan } })).toBeOK();
+      });
+    }
+    ```
+
+    ## Silent when
+
+    - The request is a login or a search, is expected to fail, or goes to a mocked route.
+    - The record belongs to a parent that the test has just made.
+    - It is created only if a lookup did not find it.
+    - The creators cannot overlap, and something resets or deletes the record between them.
+
+    It is latent when the identity is fixed and nothing collides under today's settings.
+    """
+
+    name = "fixed-resource-name"
+    family = "parallel"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for record in suite.shared_records():
+            unique = f"put a fresh value such as `crypto.randomUUID()` in the {record.field}"
+            if meeting := record.clash:
+                lacking = listing(record.missing(meeting, meeting.second.effect.identity[record.field]))
+                when = (
+                    "and can do so at the same time"
+                    if meeting.overlaps
+                    else "and nothing removes it in between"
+                )
+                yield Finding(
+                    site=meeting.site,
+                    message=f"{record.who(meeting, record.creators)} create the {record.name}, {when}",
+                    label=f"the {record.field} lacks the {lacking}",
+                    hint=f"{unique}, so that it differs by {lacking}",
+                    related=record.witness(meeting, record.creators, "created"),
+                    launch=record.launch,
+                )
+            elif record.is_left_to_chance:
+                effect = record.creators[-1].effect
+                yield Finding(
+                    site=effect.named_at or effect.site,
+                    message=f"the {record.name} is fixed; a second project or run would find it taken",
+                    label="safe only under today's settings",
+                    hint=unique,
+                    launch=record.launch,
+                    is_latent=True,
+                )

@@ -1,0 +1,128 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, SharedFile, SharedRecord, Suite, callers
+
+
+class ParallelIndexAsId(Rule):
+    """`parallelIndex` is all that tells apart things that need more than a slot number.
+
+    `parallelIndex` is a slot, from 0 to one less than the number of workers. No two live workers of
+    one invocation share it, which makes it right for leasing an account or a port. But every test
+    of a worker has the same slot, a replacement worker takes it over, and each shard has its own 0.
+
+    So it cannot name a file that each test or each new worker truncates, a record that each test
+    creates and leaves, or anything remote in a sharded suite. The last is a warning where pwlint
+    cannot tell whether the shards share a backend.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.afterEach(async ({ page }, testInfo) => {
+      await page.screenshot({ path: `shots/${testInfo.parallelIndex}.png` });
+    });
+
+    test('shows the basket', async ({ page }) => { await page.goto('/basket'); });
+    test('shows the offers', async ({ page }) => { await page.goto('/offers'); });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.afterEach(async ({ page }, testInfo) => {
+      await page.screenshot({ path: testInfo.outputPath('last.png') });
+    });
+
+    test('shows the basket', async ({ page }) => { await page.goto('/basket'); });
+    test('shows the offers', async ({ page }) => { await page.goto('/offers'); });
+    ```
+
+    ## Silent when
+
+    - The slot leases a port, a database or a login cache within one invocation.
+    - Each shard starts its own backend: the config has a `webServer`, and the address is a loopback one.
+    - The name also has the test, or the shard, that it needs.
+
+    It is latent for a leased remote identity in a suite with no shards, for a slot's file with one
+    writer, and for a slot's log that several processes append to.
+    """
+
+    name = "parallel-index-as-id"
+    family = "parallel"
+    severity = "error"
+    supersedes = ("shared-file-path", "fixed-resource-name")
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for file in suite.shared_files():
+            if file.has("parallelIndex") and not file.has("workerIndex"):
+                yield from _file_findings(file)
+        for record in suite.shared_records():
+            if record.has("parallelIndex") and not record.has("workerIndex"):
+                yield from _record_findings(record)
+
+
+def _file_findings(file: SharedFile) -> Iterator[Finding]:
+    if meeting := file.loss or file.loss_to_replacement:
+        is_per_test = meeting.second.execution.routine.kind == "test"
+        who = file.who(meeting, file.writers) if is_per_test else "a worker and the next one in its slot"
+        yield Finding(
+            site=meeting.site,
+            message=f"{who} write `{file.name}`; only the last file of each slot survives",
+            label=f"`parallelIndex` names a slot, not {'an attempt' if is_per_test else 'a process'}",
+            hint="add `testInfo.testId` and `testInfo.retry` to the name, or use `testInfo.outputPath(…)`"
+            if is_per_test
+            else "name the file by `workerIndex`, which no other process of the run has",
+            related=file.witness(meeting, file.writers, "written"),
+            launch=file.launch,
+        )
+    elif not file.is_read_back and (users := file.doing("write", "append")) and not file.names_its_test:
+        harm = (
+            "a second test in the slot would overwrite it"
+            if file.writers
+            else "the processes of a slot mix their lines in it"
+        )
+        yield Finding(
+            site=users[-1].effect.site,
+            message=f"`{file.name}` is named by `parallelIndex` alone; {harm}",
+            label="`parallelIndex` names a slot",
+            hint="use `testInfo.outputPath(…)` for a test's file, and `workerIndex` for a process's",
+            related=list(callers(users[-1].effect)),
+            launch=file.launch,
+            is_latent=True,
+        )
+
+
+def _record_findings(record: SharedRecord) -> Iterator[Finding]:
+    by_shard = "add `testInfo.config.shard?.current` to it, or give each shard a backend of its own"
+    if meeting := record.shared_between_shards:
+        yield Finding(
+            site=meeting.site,
+            message=f"{record.launch.shards} shards use the {record.name} at once, since each has a slot 0",
+            label="`parallelIndex` starts at 0 in every shard",
+            hint=by_shard,
+            related=record.witness(meeting, record.accesses, "used"),
+            severity="warning" if record.backend == "unknown" else "error",
+            launch=record.launch,
+        )
+    elif meeting := record.clash:
+        who = record.who(meeting, record.creators)
+        yield Finding(
+            site=meeting.site,
+            message=f"{who} create the {record.name} in one slot, and leave it there",
+            label="`parallelIndex` names a slot, not an attempt",
+            hint="add `testInfo.testId` and `testInfo.retry` to it, or delete the record in a teardown",
+            related=record.witness(meeting, record.creators, "created"),
+            launch=record.launch,
+        )
+    elif record.reach.spans_shards and record.launch.shards == 1 and not record.names_its_test:
+        yield Finding(
+            site=record.accesses[-1].effect.site,
+            message=f"the {record.name} is leased by slot; shards or a second run would use it at once",
+            label="`parallelIndex` starts at 0 in every invocation",
+            hint=by_shard,
+            launch=record.launch,
+            is_latent=True,
+        )

@@ -1,0 +1,109 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, SharedFile, Suite, Wipe, listing
+
+_OWN_FOLDER = "write to `testInfo.outputPath(…)` and attach the file"
+
+
+class SharedFilePath(Rule):
+    """Two executions write one path outside the test's own folder, or one deletes a folder that others use.
+
+    Evidence, which nothing reads back, is lost to any second test, project or repeat, even on one
+    worker. It is lost to a retry when it is written on failure. A file that is read back, such as
+    a download or a saved login, is at risk when its users can run at the same time.
+
+    Screenshots, traces, `storageState`, downloads, HAR files and paths set in the config all count.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.afterEach(async ({ page }) => {
+      await page.screenshot({ path: 'shots/last.png' });
+    });
+
+    test('shows the basket', async ({ page }) => { await page.goto('/basket'); });
+    test('shows the offers', async ({ page }) => { await page.goto('/offers'); });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.afterEach(async ({ page }, testInfo) => {
+      await page.screenshot({ path: testInfo.outputPath('last.png') });
+    });
+
+    test('shows the basket', async ({ page }) => { await page.goto('/basket'); });
+    test('shows the offers', async ({ page }) => { await page.goto('/offers'); });
+    ```
+
+    ## Silent when
+
+    - A setup writes the file and ends before its readers start.
+    - The writers only append, or hold a file lock.
+    - The path holds a random value, the clock, or a value that cannot be followed.
+
+    It is latent when the path is fixed and has one writer, or when only a lock, an order or a single
+    worker keeps its users apart.
+    """
+
+    name = "shared-file-path"
+    family = "parallel"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for file in suite.shared_files():
+            if meeting := file.loss:
+                lacking = listing(file.missing(meeting, meeting.second.effect.path))
+                harm = (
+                    "one can read what another wrote"
+                    if file.is_read_back
+                    else "only the last one's file survives"
+                )
+                yield Finding(
+                    site=meeting.site,
+                    message=f"{file.who(meeting, file.writers)} {_verb(file)} `{file.name}`; {harm}",
+                    label=f"the path lacks the {lacking}",
+                    hint=f"add the {lacking} to the path, or use `testInfo.outputPath(…)`",
+                    related=file.witness(meeting, file.writers, "written"),
+                    launch=file.launch,
+                )
+            elif file.is_left_to_chance:
+                yield _latent(file)
+        yield from map(_wiped, suite.wipes())
+
+
+def _verb(file: SharedFile) -> str:
+    return "write and read" if file.is_read_back else "write"
+
+
+def _latent(file: SharedFile) -> Finding:
+    breaks = (
+        "running its users at once would mix them up"
+        if file.is_read_back
+        else "a second test or project would overwrite it"
+    )
+    return Finding(
+        site=file.writers[-1].effect.site,
+        message=f"`{file.name}` is a fixed path; {breaks}",
+        label="safe only under today's settings",
+        hint=_OWN_FOLDER,
+        launch=file.launch,
+        is_latent=True,
+    )
+
+
+def _wiped(wipe: Wipe) -> Finding:
+    folder, meeting = wipe.folder, wipe.meeting
+    other = meeting.axis if meeting.axis != "retry" else "attempt"
+    return Finding(
+        site=meeting.site,
+        message=f"`{folder.name}` is deleted while another {other} has files in it",
+        label="deletes the whole folder",
+        hint="delete only this test's files, or keep them under `testInfo.outputPath(…)`, which starts empty",
+        related=folder.witness(meeting, (), "used"),
+        launch=folder.launch,
+    )

@@ -1,0 +1,54 @@
+"""A rule, and what it reports."""
+
+from __future__ import annotations
+
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pwlint.model.launches import Launch
+from pwlint.model.suite import Suite
+from pwlint.report import Severity
+from pwlint.source import Note, Site
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`site` is the place to change, and `label` is what an excerpt says there.
+
+    Findings of one rule at one site are merged, so a rule may report a cause once per witness.
+    A latent finding is safe only by today's circumstances, and is shown under `--strict`.
+    """
+
+    site: Site
+    message: str
+    hint: str
+    label: str = ""
+    related: Sequence[Note] = ()
+    severity: Severity | None = None
+    launch: Launch | None = None
+    is_latent: bool = False
+
+
+class Rule(ABC):
+    """The docstring of a subclass is its manual page, in Markdown, and its first line the summary."""
+
+    name: str
+    family: str
+    severity: Severity = "warning"
+    is_default: bool = True
+    supersedes: Sequence[str] = ()
+    """The more general rules whose findings at the same place this one replaces."""
+
+    @abstractmethod
+    def check(self, suite: Suite) -> Iterable[Finding]: ...
+
+    @property
+    def page(self) -> str:
+        summary, _, rest = (type(self).__doc__ or self.name).strip().partition("\n")
+        return f"{summary}\n{textwrap.dedent(rest)}".strip() + "\n"
+
+    @property
+    def summary(self) -> str:
+        return self.page.partition("\n")[0]

@@ -1,0 +1,236 @@
+"""Arrays and Sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from pwlint.catalog.registry import Invocation, calls, methods
+from pwlint.interpreter.branches import branch
+from pwlint.interpreter.calls import call_back, get_member
+from pwlint.interpreter.convert import count_of, is_symbolic, to_term
+from pwlint.interpreter.expressions import condition_term
+from pwlint.interpreter.loops import as_array, entries_of, for_each, unroll_limit
+from pwlint.interpreter.members import any_item, push, scramble
+from pwlint.interpreter.promises import discard
+from pwlint.interpreter.values import Arr, Maybe, Obj, Store, Value
+from pwlint.trace.effects import KeyedStore
+from pwlint.trace.operators import apply
+from pwlint.trace.terms import Term, operation
+
+
+def _receiver(c: Invocation) -> Arr:
+    return as_array(c.m, c.owner, c.node)
+
+
+def _each(c: Invocation, array: Arr, callback: Value, take: Callable[[Value, Value], None]) -> None:
+    """Gives `take` each item with the callback's result for it."""
+    for_each(
+        c.m, array, c.node, lambda item, at: take(item, call_back(c.m, callback, [item, at, array], c.node))
+    )
+
+
+def _mapped(c: Invocation, array: Arr, callback: Value) -> Arr:
+    mapped = Arr((), c.m.tick())
+    c.m.tick()
+    _each(c, array, callback, lambda item, result: push(c.m, mapped, [result]))
+    return mapped
+
+
+@calls("array.forEach")
+def _for_each(c: Invocation) -> Value:
+    _each(c, _receiver(c), c.arg(0), lambda item, result: discard(result))
+    return None
+
+
+@calls("array.map")
+def _map(c: Invocation) -> Value:
+    return _mapped(c, _receiver(c), c.arg(0))
+
+
+def _flattened(c: Invocation, array: Arr) -> Arr:
+    items: list[Value] = []
+    maybes: list[Maybe] = []
+    for regions, value in (*(Maybe((), item) for item in array.items), *array.maybes):
+        inner = value if isinstance(value, Arr) or not is_symbolic(value) else as_array(c.m, value, c.node)
+        inner = inner if isinstance(inner, Arr) else c.m.array([inner])
+        if regions:
+            maybes += [Maybe(regions, item) for item in inner.items]
+        else:
+            items += inner.items
+        maybes += [Maybe(regions + more, item) for more, item in inner.maybes]
+    if len(items) + len(maybes) > 2000:
+        return as_array(c.m, c.m.unknown(), c.node)
+    return c.m.array(items, maybes)
+
+
+calls("array.flat")(lambda c: _flattened(c, _receiver(c)))
+calls("array.flatMap")(lambda c: _flattened(c, _mapped(c, _receiver(c), c.arg(0))))
+calls("array.concat")(lambda c: _flattened(c, c.m.array([c.owner, *c.args])))
+
+
+@calls("array.filter")
+def _filter(c: Invocation) -> Arr:
+    kept = Arr((), c.m.tick())
+
+    def keep(item: Value, verdict: Value) -> None:
+        condition = condition_term(c.m, verdict)
+        if condition is True:
+            push(c.m, kept, [item])
+        elif condition is not False:
+            branch(c.m, condition, c.node, lambda: push(c.m, kept, [item]))
+
+    _each(c, _receiver(c), c.arg(0), keep)
+    return kept
+
+
+@calls("array.find", "array.findLast")
+def _find(c: Invocation) -> Value:
+    kept = _filter(c)
+    if kept.maybes:
+        return any_item(c.m, kept)
+    return kept.items[0 if c.key == "find" else -1] if kept.items else None
+
+
+@calls("array.some", "array.every", "array.findIndex")
+def _quantify(c: Invocation) -> Value:
+    verdicts = _mapped(c, _receiver(c), c.arg(0))
+    terms = [condition_term(c.m, verdict) for verdict in verdicts.values()]
+    if verdicts.maybes or c.key == "findIndex":
+        return operation(c.key, [count_of(verdicts), *terms])
+    result: Term = c.key == "every"
+    for term in terms:
+        result = apply("?", term, True, result) if c.key == "some" else apply("and", result, term)
+    return result
+
+
+@calls("array.reduce")
+def _reduce(c: Invocation) -> Value:
+    m, array = c.m, _receiver(c)
+    total = Obj({"value": c.arg(1) if len(c.args) > 1 else m.unknown()}, m.tick())
+
+    def visit(item: Value, index: Value) -> None:
+        m.write(total, "value", call_back(m, c.arg(0), [total.slots["value"], item, index], c.node))
+
+    for_each(m, array, c.node, visit)
+    return total.slots["value"]
+
+
+@calls("array.push", "array.add")
+def _push(c: Invocation) -> Value:
+    array = _receiver(c)
+    values = [value for value in c.args if c.key == "push" or value not in array.items]
+    if array.on_push:
+        for value in values:
+            array.on_push(c.m, value, c.site)
+    push(c.m, array, values)
+    c.m.state(Listing).note(c)
+    return count_of(array) if c.key == "push" else array
+
+
+class Listing:
+    """Remembers which loops add to a list, since a map filled beside one loses nothing."""
+
+    def __init__(self) -> None:
+        self.loops: set[int] = set()
+
+    def note(self, c: Invocation) -> None:
+        born = c.owner.born if isinstance(c.owner, (Arr, Store)) else 0
+        self.loops.update(region.serial for region in c.m.regions_since(born)[-8:] if region.repeats)
+
+    def mark(self, store: KeyedStore) -> None:
+        loops = [region.serial for region in store.regions if region.repeats]
+        store.is_listed = bool(loops) and loops[-1] in self.loops
+
+
+@calls("array.pop", "array.shift")
+def _take(c: Invocation) -> Value:
+    array = _receiver(c)
+    # What is taken from a list that outlives the routine depends on what ran before.
+    if array.maybes or c.m.regions_since(array.born) or array.born < c.m.routine_born:
+        scramble(c.m, array, c.node)
+        return c.m.unknown()
+    items = list(array.items)
+    taken = items.pop(-1 if c.key == "pop" else 0) if items else None
+    c.m.resize(array, items, ())
+    return taken
+
+
+@calls("array.at")
+def _at(c: Invocation) -> Value:
+    array, index = _receiver(c), c.arg(0)
+    if isinstance(index, int) and index < 0:
+        return any_item(c.m, array) if array.maybes else get_member(c.m, array, len(array.items) + index)
+    return get_member(c.m, array, index)
+
+
+@calls("array.slice")
+def _slice(c: Invocation) -> Value:
+    array, start, end = _receiver(c), c.arg(0), c.arg(1)
+    if isinstance(start, int | None) and isinstance(end, int | None) and not array.maybes:
+        return c.m.array(array.items[start:end])
+    return _reordered(c) if not array.items else as_array(c.m, c.m.unknown(), c.node)
+
+
+@calls(*methods("array", "sort toSorted reverse toReversed values"))
+def _reordered(c: Invocation) -> Value:
+    """The order of items rarely decides an address, so only a reversal is followed."""
+    array = _receiver(c)
+    if c.key.lower().endswith(("reverse", "reversed")):
+        return c.m.array(array.items[::-1], array.maybes)
+    if c.callbacks() and len(array.items) > 1:
+        region = c.m.region("branch", c.node, c.m.draw("unknown"))
+        return c.m.array((), [*(Maybe((region,), item) for item in array.items), *array.maybes])
+    return c.m.array(array.items, array.maybes)
+
+
+calls("array.entries")(lambda c: entries_of(c.m, c.owner, c.node))
+
+
+@calls("array.keys")
+def _keys(c: Invocation) -> Value:
+    array = _receiver(c)
+    indexes = [Maybe(regions, c.m.draw("index")) for regions, _ in array.maybes]
+    return c.m.array(range(len(array.items)), indexes)
+
+
+@calls("array.fill")
+def _fill(c: Invocation) -> Value:
+    array = _receiver(c)
+    c.m.resize(
+        array, [c.arg(0)] * len(array.items), [Maybe(regions, c.arg(0)) for regions, _ in array.maybes]
+    )
+    return array
+
+
+@calls(*methods("array", "join includes has indexOf toString"))
+def _pure(c: Invocation) -> Value:
+    return apply(".includes" if c.key == "has" else f".{c.key}", to_term(c.m, c.owner), *c.terms())
+
+
+def _of_length(c: Invocation, length: Value) -> Arr:
+    if isinstance(length, int) and length <= unroll_limit(c.m):
+        return c.m.array([None] * length)
+    return c.m.array((), [Maybe((c.m.region("loop", c.node, to_term(c.m, length)),), None)])
+
+
+@calls("Array")
+def _new_array(c: Invocation) -> Value:
+    return _of_length(c, c.arg(0)) if len(c.args) == 1 else c.m.array(c.args)
+
+
+@calls("Array.from")
+def _from(c: Invocation) -> Value:
+    length = c.option(0, "length")
+    source = as_array(c.m, c.arg(0), c.node) if length is None else _of_length(c, length)
+    return _mapped(c, source, c.arg(1)) if len(c.args) > 1 else c.m.array(source.items, source.maybes)
+
+
+@calls("Array.isArray")
+def _is_array(c: Invocation) -> Value:
+    return operation("isArray", c.terms()) if is_symbolic(c.arg(0)) else isinstance(c.arg(0), Arr)
+
+
+@calls("Set")
+def _new_set(c: Invocation) -> Value:
+    source = as_array(c.m, c.arg(0), c.node) if c.args else c.m.array(())
+    return c.m.array(list(dict.fromkeys(source.items)), source.maybes)

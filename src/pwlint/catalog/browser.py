@@ -1,0 +1,93 @@
+"""The calls of Playwright's browser API that touch files or take callbacks."""
+
+from __future__ import annotations
+
+from pwlint.catalog import playwright_api
+from pwlint.catalog.callbacks import run_callback
+from pwlint.catalog.filesystem import touch
+from pwlint.catalog.playwright_api import plain_result
+from pwlint.catalog.registry import Invocation, calls, methods
+from pwlint.interpreter.convert import settled, to_term
+from pwlint.interpreter.values import SCALARS, Arr, Foreign, Value
+from pwlint.trace.effects import FileAction, RecordEffect
+
+_HAPPEN_ONCE = frozenset({"close", "crash", "disconnected"})
+
+
+def _with_file(c: Invocation, action: FileAction, path: Value) -> Value:
+    result = settled(plain_result(c))
+    if path is None:
+        return c.later(result)
+    return c.later(result, touch(c, action, path, makes_parents=True))
+
+
+@calls(
+    *(f"{kind}.screenshot" for kind in ("Page", "Locator", "ElementHandle", "AndroidDevice")),
+    *methods("Tracing", "stop stopChunk"),
+    *("Page.pdf", "BrowserContext.storageState", "APIRequestContext.storageState"),
+)
+def _write_option(c: Invocation) -> Value:
+    return _with_file(c, "write", c.option(0, "path"))
+
+
+calls("Download.saveAs", "Video.saveAs")(lambda c: _with_file(c, "write", c.arg(0)))
+
+
+@calls("Page.routeFromHAR", "BrowserContext.routeFromHAR")
+def _route_from_har(c: Invocation) -> Value:
+    return _with_file(c, "write" if c.option(1, "update") is True else "read", c.arg(0))
+
+
+@calls("Locator.setInputFiles", "Page.setInputFiles", "ElementHandle.setInputFiles", "FileChooser.setFiles")
+def _upload(c: Invocation) -> Value:
+    files = c.arg(1 if c.name.startswith("Page") else 0)
+    for file in files.values() if isinstance(files, Arr) else [files]:
+        if isinstance(file, (Foreign, *SCALARS)):
+            touch(c, "read", file)
+    return plain_result(c)
+
+
+@calls(
+    "Browser.newContext", "Browser.newPage", "APIRequest.newContext", "BrowserType.launchPersistentContext"
+)
+def _new_context(c: Invocation) -> Value:
+    index = int(c.key == "launchPersistentContext")
+    state, har = c.option(index, "storageState"), c.option(index, "recordHar", "path")
+    if state is not None and isinstance(state, (Foreign, *SCALARS)):
+        touch(c, "read", state)
+    if har is not None:
+        touch(c, "write", har, makes_parents=True)
+    return plain_result(c)
+
+
+def _event_value(c: Invocation) -> Value:
+    gives = playwright_api.table().events.get(c.name.partition(".")[0], {}).get(str(c.arg(0)))
+    return c.result(gives, is_known=True) if gives else c.m.unknown()
+
+
+_EMITTERS = ("Page", "BrowserContext", "Browser", "WebSocket", "Worker", "ElectronApplication")
+
+
+@calls(*(f"{kind}.{key}" for kind in _EMITTERS for key in ("on", "addListener", "prependListener", "once")))
+def _listen(c: Invocation) -> Value:
+    is_once = c.key == "once" or c.arg(0) in _HAPPEN_ONCE
+    run_callback(c.m, c.arg(1), [_event_value(c)], c.node, "callback" if is_once else "handler")
+    return c.owner
+
+
+calls(*(f"{kind}.waitForEvent" for kind in _EMITTERS))(lambda c: c.later(_event_value(c)))
+
+
+@calls("Page.route", "BrowserContext.route")
+def _route(c: Invocation) -> Value:
+    c.record(RecordEffect(action="mock", channel="http", collection=to_term(c.m, c.arg(0))))
+    run_callback(c.m, c.arg(1), [c.m.known("Route"), c.m.known("Request")], c.node, "handler")
+    return plain_result(c)
+
+
+@calls(
+    *(f"{kind}.{key}" for kind in ("Page", "BrowserContext") for key in ("exposeFunction", "exposeBinding"))
+)
+def _expose(c: Invocation) -> Value:
+    run_callback(c.m, c.arg(1), (), c.node, "handler")
+    return plain_result(c)

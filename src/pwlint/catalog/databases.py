@@ -1,0 +1,122 @@
+"""Inserts and deletes through ORMs, SQL and buckets. Their clients are known by the shape of the call."""
+
+from __future__ import annotations
+
+import re
+
+from pwlint.catalog.identities import identity_of, is_reset, parent_of, record_fields
+from pwlint.catalog.registry import Invocation, guesses
+from pwlint.catalog.requests import Exchanges
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.values import Arr, Foreign, Obj, Value
+from pwlint.trace.effects import RecordAction, RecordEffect
+from pwlint.trace.terms import Term, concat, items_of, pieces
+from pwlint.trace.words import words_in
+
+_INSERT = re.compile(r"(?is)\binsert\s+into\s+[\"`]?([\w.]+)[\"`]?\s*\(([^)]*)\)\s*values\s*\((.*)\)")
+_REMOVAL = re.compile(r"(?i)\b(?:delete\s+from|truncate(?:\s+table)?|drop\s+table)\s+[\"`]?([\w.]+)")
+_TOLERANT = re.compile(r"(?i)\bon\s+(conflict|duplicate)\b")
+_TABLE_DELETES = frozenset({"delete", "deleteMany", "deleteOne"})
+_HOLE = re.compile("\0([0-9]+)\0")
+
+
+def _table(c: Invocation) -> str:
+    """From `prisma.user`, `knex('users')`, `db.collection('users')`, `db.insert(users)` or `{collection}`."""
+    named = c.option(0, "collection")
+    if isinstance(named, str):
+        return named
+    owner = c.owner
+    if not isinstance(owner, Foreign):
+        return ""
+    if owner.args:
+        first = owner.args[0]
+        return first if isinstance(first, str) else first.key if isinstance(first, Foreign) else ""
+    return owner.key
+
+
+def _act(c: Invocation, action: RecordAction, table: Term, fields: dict[str, Term], detail: Term) -> Value:
+    effect = RecordEffect(action=action, channel="database", collection=table, detail=detail)
+    effect.identity, effect.parent = identity_of(fields), parent_of(fields)
+    c.record(effect, concat(effect.identity.values()))
+    result = c.result()
+    c.m.state(Exchanges).effects[result] = effect
+    return c.later(result, effect)
+
+
+@guesses("create", "insert", "insertOne", "insertMany", "createMany", "values", "createUser")
+def _insert(c: Invocation) -> Value:
+    row = c.option(0, "data") or c.arg(0)
+    if isinstance(row, Arr) and row.items:
+        row = row.items[0]
+    table = "user" if c.key == "createUser" else _table(c)
+    if not isinstance(row, Obj) or not table or c.option(0, "skipDuplicates"):
+        return None
+    if c.key == "values" and not (isinstance(c.owner, Foreign) and c.owner.key.startswith("insert")):
+        return None
+    payload = to_term(c.m, row)
+    return _act(c, "create", table, record_fields(payload), payload)
+
+
+@guesses("findUnique", "findFirst", "findOne", "findMany", "findUniqueOrThrow", "findFirstOrThrow", "count")
+def _find(c: Invocation) -> Value:
+    return _act(c, "read", _table(c), {}, c.term(0)) if isinstance(c.arg(0), Obj) else None
+
+
+@guesses("query", "execute", "exec", "run", "raw", "none", "one", "$executeRaw", "$executeRawUnsafe", "")
+def _sql(c: Invocation) -> Value:
+    statement, values = c.term(0), c.terms()[1:] if c.args else []
+    if (strings := items_of(statement)) is not None:
+        # A tagged template.
+        statement = concat(part for pair in zip(strings, [*values, ""], strict=False) for part in pair)
+    elif len(values) == 1 and items_of(values[0]) is not None:
+        values = list(items_of(values[0]) or ())
+    parts = pieces(statement)
+    text = "".join(part if isinstance(part, str) else f"\0{index}\0" for index, part in enumerate(parts))
+    if removal := _REMOVAL.search(text):
+        return _act(c, "delete", removal[1], {}, concat([statement, *values]))
+    insert = _INSERT.search(text)
+    if not insert or _TOLERANT.search(text):
+        return None
+    fields: dict[str, Term] = {}
+    positional = iter(values)
+    for column, cell in zip(insert[2].split(","), insert[3].split(","), strict=False):
+        fields[column.strip(' "`\n')] = _cell(
+            c, cell.strip(), parts, values, next(positional, None) if "?" in cell else None
+        )
+    return _act(c, "create", insert[1], fields, statement)
+
+
+def _cell(c: Invocation, cell: str, parts: tuple[Term, ...], values: list[Term], positional: Term) -> Term:
+    if cell == "?":
+        return positional
+    if numbered := re.fullmatch(r"\$(\d{1,3})", cell):
+        return values[int(numbered[1]) - 1] if 0 < int(numbered[1]) <= len(values) else c.m.draw("unknown")
+    if "(" in cell or cell.upper() in ("DEFAULT", "NULL"):
+        return c.m.draw("unknown")
+    split = _HOLE.split(cell.strip("'"))
+    return concat(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(split))
+
+
+@guesses("PutObjectCommand", "putObject", "upload", "DeleteObjectCommand", "deleteObject")
+def _bucket(c: Invocation) -> Value:
+    bucket, key = (to_term(c.m, c.option(0, name)) for name in ("Bucket", "Key"))
+    if key is None:
+        return None
+    action: RecordAction = "delete" if c.key.lower().startswith("delete") else "replace"
+    effect = RecordEffect(
+        action=action, channel="bucket", host="bucket", collection=bucket, identity={"key": key}
+    )
+    effect.detail = key
+    c.record(effect, key)
+    return c.result()
+
+
+@guesses("*")
+def _may_clean_up(c: Invocation) -> None:
+    """A call out of view whose name speaks of removing may remove anything, so it only ever silences."""
+    m = c.m
+    command = c.arg(0) if c.name.startswith("child_process.") else None
+    words = words_in(command if isinstance(command, str) else c.key)
+    if m.routine is not m.loading and (is_reset(words) or "del" in words):
+        table = _table(c) if c.key in _TABLE_DELETES else ""
+        c.record(RecordEffect(action="delete", channel="call", collection=table, detail=c.term(0)))

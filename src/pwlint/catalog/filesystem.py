@@ -1,0 +1,116 @@
+"""Node's `fs`, with the additions of fs-extra."""
+
+from __future__ import annotations
+
+from pwlint.catalog.callbacks import run_callback
+from pwlint.catalog.node import as_path
+from pwlint.catalog.registry import Invocation, calls, guesses
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.values import Obj, Value
+from pwlint.trace.effects import FileAction, FileEffect
+from pwlint.trace.terms import Hole, Op, Term, concat, literals
+
+
+def _spellings(names: str) -> list[str]:
+    forms = ("fs.{}", "fs.{}Sync", "fs.promises.{}")
+    return [form.format(name) for name in names.split() for form in forms]
+
+
+def touch(c: Invocation, action: FileAction, path: Value, *, makes_parents: bool = False) -> FileEffect:
+    term = as_path(to_term(c.m, path))
+    return c.record(FileEffect(action=action, path=term, makes_parents=makes_parents), term)
+
+
+def _finish(c: Invocation, result: Value, *effects: FileEffect) -> Value:
+    for callback in c.callbacks():
+        run_callback(c.m, callback, (), c.node, "callback")
+    return result if c.key.endswith("Sync") or c.callbacks() else c.later(result, *effects)
+
+
+def _action(flags: Value, default: FileAction) -> FileAction:
+    if flags is None:
+        return default
+    if not isinstance(flags, str) or "x" in flags:
+        # An exclusive open replaces nothing, and unknown flags may be such.
+        return "check"
+    return "append" if "a" in flags else "write" if "w" in flags else "read"
+
+
+@calls(*_spellings("writeFile outputFile writeJson writeJSON outputJson outputJSON"))
+def _write(c: Invocation) -> Value:
+    options = c.arg(2)
+    is_in_view = (
+        isinstance(options, (str, type(None))) or c.callbacks() or getattr(options, "is_open", 1) is False
+    )
+    action = _action(c.option(2, "flag"), "write") if is_in_view else "check"
+    effect = touch(c, action, c.arg(0), makes_parents=c.key.startswith("output"))
+    effect.content = c.term(1)
+    return _finish(c, None, effect)
+
+
+@calls("fs.createWriteStream")
+def _write_stream(c: Invocation) -> Value:
+    touch(c, _action(c.option(1, "flags"), "write"), c.arg(0))
+    return c.result()
+
+
+@calls(*_spellings("open"))
+def _open(c: Invocation) -> Value:
+    flags = None if c.arg(1) in c.callbacks() else c.arg(1)
+    return _finish(c, c.result(), touch(c, _action(flags, "read"), c.arg(0)))
+
+
+@calls(*_spellings("copyFile cp copy rename move"))
+def _copy(c: Invocation) -> Value:
+    effects = [touch(c, "read", c.arg(0))]
+    is_file = c.key.startswith(("copyFile", "rename")) or "." in "".join(literals(c.term(1)))[-6:]
+    effects.append(touch(c, "write" if is_file else "mkdir", c.arg(1), makes_parents="copyFile" not in c.key))
+    effects[-1].content = c.term(0)
+    if c.key.startswith(("rename", "move")):
+        effects.append(touch(c, "delete", c.arg(0)))
+    return _finish(c, None, *effects)
+
+
+def _simple(action: FileAction, names: list[str]) -> None:
+    calls(*names)(lambda c: _finish(c, c.result(), touch(c, action, c.arg(0))))
+
+
+_simple("append", _spellings("appendFile"))
+_simple("read", _spellings("readFile readJson readJSON readdir"))
+_simple("check", _spellings("exists stat lstat access pathExists"))
+_simple("mkdir", _spellings("mkdir mkdirs mkdirp ensureDir"))
+_simple("delete", [*_spellings("rm rmdir unlink remove emptyDir"), "rimraf", "rimraf.rimraf"])
+_simple("lock", ["lockfile.lock", "lockfile.lockSync"])
+
+
+@calls("fs.createReadStream")
+def _read_stream(c: Invocation) -> Value:
+    touch(c, "read", c.arg(0))
+    return c.result()
+
+
+@calls("rimraf.sync", "rimraf.rimrafSync")
+def _remove_now(c: Invocation) -> Value:
+    touch(c, "delete", c.arg(0))
+    return None
+
+
+@calls(*_spellings("mkdtemp"))
+def _temporary_folder(c: Invocation) -> Value:
+    return _finish(c, concat([c.term(0), c.m.draw("random")]))
+
+
+@guesses("*")
+def _may_read(c: Invocation) -> None:
+    """Code out of view that is handed the path of a file just written probably reads it."""
+    written = [effect for effect in c.m.routine.effects[-20:] if isinstance(effect, FileEffect)]
+    if not written or c.name.startswith("path."):
+        return
+    for arg in c.args:
+        for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
+            if isinstance(part, (str, Hole, Op)) and any(_mentions(part, each.path) for each in written):
+                touch(c, "read", next(each.path for each in written if _mentions(part, each.path)))
+
+
+def _mentions(text: Term, path: Term) -> bool:
+    return text == path or (isinstance(text, str) and isinstance(path, str) and f" {path}" in text)

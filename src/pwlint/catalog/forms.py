@@ -1,0 +1,141 @@
+"""Forms that are filled and submitted through the page, as acts on application data."""
+
+from __future__ import annotations
+
+import re
+
+from pwlint.catalog.assertions import OBSERVERS, Assertion
+from pwlint.catalog.identities import ACCOUNT_WORDS, is_reset
+from pwlint.catalog.playwright_api import plain_result
+from pwlint.catalog.registry import Invocation, calls, methods
+from pwlint.catalog.requests import base_url, split_url
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.values import Foreign, Obj, Value
+from pwlint.source import Site
+from pwlint.trace.effects import RecordAction, RecordEffect
+from pwlint.trace.files import Routine
+from pwlint.trace.terms import Op, Term, literals, operation
+from pwlint.trace.words import words_in
+
+_KEY_FIELDS = ("email", "username", "slug", "sku", "handle")
+_SIGN_UP = frozenset({"signup", "register", "registration", "join"})
+_LOG_IN = frozenset({"signin", "login", "logon"})
+_SUBMIT = frozenset({"submit", "save", "continue", "confirm"})
+_COMPLAINT = re.compile(
+    r"(?i)already|invalid|required|error|exists|taken|must|match|at least|too (short|long|weak)|valid\b|fail"
+    r"|cannot|can't|not allowed|sign.?up|register"
+)
+
+
+class Form:
+    """What has been typed since the last navigation or submission."""
+
+    def __init__(self) -> None:
+        self.routine: Routine | None = None
+        self.address: Term = ""
+        self.fields: dict[str, tuple[Term, Site, Site | None]] = {}
+        self.submitted: list[RecordEffect] = []
+
+
+def _form(c: Invocation) -> Form:
+    form = c.m.state(Form)
+    if form.routine is not c.m.routine:
+        form.routine, form.address, form.fields, form.submitted = c.m.routine, "", {}, []
+    return form
+
+
+def _description(value: Value) -> str:
+    """The text of the nearest step in a locator's chain that has any."""
+    for step in value.lineage() if isinstance(value, Foreign) else ():
+        if step.name == "Locator" and step.args and (text := _text_of(step.args)):
+            return text
+    return ""
+
+
+def _text_of(args: object) -> str:
+    found: list[str] = []
+    for arg in args if isinstance(args, (list, tuple)) else ():
+        for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
+            if isinstance(part, (str, Op)):
+                found += literals(part.args[0] if isinstance(part, Op) and part.name == "regex" else part)
+    return " ".join(found)
+
+
+def _target(c: Invocation) -> tuple[str, ...]:
+    return words_in(_text_of(c.args[:1]) if c.name.startswith("Page") else _description(c.owner))
+
+
+@calls("Page.goto")
+def _goto(c: Invocation) -> Value:
+    form = _form(c)
+    form.address, form.fields = c.term(0), {}
+    return plain_result(c)
+
+
+@calls(*methods("Locator", "fill type pressSequentially"), *methods("Page", "fill type"))
+def _fill(c: Invocation) -> Value:
+    words = _target(c)
+    label = "".join(words)
+    key = next((key for key in _KEY_FIELDS if key in label), None)
+    value = c.term(int(c.name.startswith("Page"))) if key else None
+    if key and value and "search" not in words and "filter" not in words:
+        _form(c).fields[key] = value, c.site, c.named_at(value)
+    return plain_result(c)
+
+
+def _purpose(words: tuple[str, ...], form: Form) -> RecordAction | None:
+    page = {word for text in literals(form.address) for word in words_in(text)}
+    said = set(words) | (page if _SUBMIT.intersection(words) else set())
+    if "link" in words or "tab" in words:
+        return None
+    if said & _SIGN_UP and not _LOG_IN.intersection(words):
+        return "create"
+    if said & _LOG_IN:
+        return "login"
+    if not said & {"create", "new"} and not ("add" in said and said & ACCOUNT_WORDS):
+        return None
+    if not said & ACCOUNT_WORDS:
+        # An address in any other form is that of a recipient or a contact.
+        form.fields.pop("email", None)
+    return "create"
+
+
+@calls("Locator.click", "Page.click", "Locator.press")
+def _click(c: Invocation) -> Value:
+    form = _form(c)
+    if c.key == "press" and c.arg(0) != "Enter":
+        return plain_result(c)
+    words = ("submit",) if c.key == "press" else _target(c)
+    if is_reset(words):
+        c.record(RecordEffect(action="delete", channel="form"))
+    elif form.fields and (action := _purpose(words, form)):
+        form.submitted = [_submit(c, form, action, key) for key in form.fields]
+        form.fields = {}
+    return plain_result(c)
+
+
+def _submit(c: Invocation, form: Form, action: RecordAction, key: str) -> RecordEffect:
+    value, site, named_at = form.fields[key]
+    host, path = split_url(form.address)
+    effect = RecordEffect(
+        action=action, channel="form", identity={key: value}, parent=operation("page", [path])
+    )
+    effect.host = base_url(c.m, c.owner) if host is None else host
+    c.record(effect)
+    effect.site, effect.named_at = site, named_at
+    return effect
+
+
+def _observe(c: Invocation, assertion: Assertion) -> None:
+    """The first assertion after a submission tells whether the test wants it refused."""
+    form = _form(c)
+    if form.submitted:
+        texts = [_description(assertion.subject), *literals(to_term(c.m, c.m.array(assertion.expected)))]
+        complains = bool(_COMPLAINT.search(" ".join(texts))) or assertion.matcher == "toBeDisabled"
+        leaves = assertion.matcher == "toHaveURL" and not complains
+        for effect in form.submitted:
+            effect.may_fail = (complains and not assertion.is_negated) or (leaves and assertion.is_negated)
+        form.submitted = []
+
+
+OBSERVERS.append(_observe)

@@ -1,0 +1,221 @@
+"""Finds the handler for a call or a member, and says what happens when there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pwlint.catalog import playwright_api, randomness
+from pwlint.catalog.callbacks import run_callback
+from pwlint.catalog.registry import CALLS, GUESSES, MEMBERS, NAMESPACES, Invocation
+from pwlint.catalog.requests import note_status_test
+from pwlint.interpreter.calls import call
+from pwlint.interpreter.convert import from_term, to_term
+from pwlint.interpreter.loops import as_array
+from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.members import scramble
+from pwlint.interpreter.modules import require
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Module, Native, Obj, Promise, Value
+from pwlint.trace import strings
+from pwlint.trace.operators import apply
+from pwlint.trace.terms import Hole, Op
+from pwlint.workspace.paths import parent
+
+_PACKAGES = {
+    "@playwright/test": "pw",
+    "@playwright/test/reporter": "pw",
+    "playwright/test": "pw",
+    "playwright/types/test": "pw",
+    "playwright/types/testReporter": "pw",
+    "playwright": "pw",
+    "playwright-core": "pw",
+    "fs/promises": "fs.promises",
+    "fs-extra": "fs",
+    "graceful-fs": "fs",
+    "path/posix": "path",
+    "pathe": "path",
+    "lodash": "lodash",
+    "lodash-es": "lodash",
+    "lodash/keyBy": "lodash.keyBy",
+    "node-fetch": "fetch",
+    "cross-fetch": "fetch",
+    "axios": "axios",
+    "rimraf": "rimraf",
+    "proper-lockfile": "lockfile",
+    "stream/promises": "stream",
+    **{
+        name: name
+        for name in "child_process crypto fs http https net os path process stream url util".split()
+    },
+}
+_GLOBALS = frozenset(
+    """Array Boolean Buffer Date JSON Map Math Number Object Promise RegExp Set String URL
+    URLSearchParams WeakMap console crypto encodeURIComponent fetch parseFloat parseInt performance
+    process setImmediate setInterval setTimeout structuredClone""".split()
+)
+_PURE_METHODS = frozenset(strings.METHODS) | {
+    *"""getTime toISOString toJSON toFixed toLocaleString toLocaleDateString toLocaleTimeString valueOf""".split(),
+    *"getFullYear getMonth getDate getHours getMinutes getSeconds getMilliseconds".split(),
+}
+_ALSO_ON_OBJECTS = frozenset({"concat", "join", "match", "pop", "test"})
+_ITERATING = frozenset("every filter find findLast flatMap forEach map reduce some".split())
+
+
+class Catalog:
+    """The library that JavaScript and TypeScript suites run on."""
+
+    def package(self, m: Machine, specifier: str) -> Value:
+        specifier = specifier.removeprefix("node:")
+        name = "pw" if specifier.startswith("@playwright/experimental-ct-") else _PACKAGES.get(specifier)
+        if name == "pw":
+            m.state(playwright_api.Usage).is_imported = True
+        return m.known(name) if name else Foreign(f"npm:{specifier}", m.tick(), m.epoch)
+
+    def global_value(self, m: Machine, name: str, module: Module) -> Value:
+        if name in _GLOBALS:
+            return m.known(name)
+        match name:
+            case "undefined":
+                return None
+            case "module":
+                return module.commonjs
+            case "exports":
+                return module.commonjs.slots["exports"]
+            case "__dirname":
+                return parent(module.path)
+            case "__filename":
+                return module.path
+            case "import.meta":
+                meta = m.object(
+                    url=f"file://{module.path}", dirname=parent(module.path), filename=module.path
+                )
+                meta.is_open = True
+                return meta
+            case "require" | "import":
+                return _importer(m, module)
+        return Foreign("", m.tick(), m.epoch, key=name)
+
+    def instance(self, m: Machine, specifier: str, path: Sequence[str]) -> Value:
+        if _PACKAGES.get(specifier) != "pw" or not path or path[0] not in playwright_api.classes():
+            return None
+        m.state(playwright_api.Usage).is_imported = True
+        found: Value = m.known(path[0])
+        for key in path[1:]:
+            found = self.member(m, found, key) if isinstance(found, Foreign) else None
+        return found
+
+    def member(self, m: Machine, owner: Foreign, key: Value) -> Value:
+        if not isinstance(key, str):
+            getter = MEMBERS.get(f"{owner.name}.*")
+            if getter:
+                return getter(m, m.known(owner.name, owner, [key]))
+            return apply("get", to_term(m, owner), to_term(m, key, depth=1))
+        name = f"{owner.name}.{key}" if owner.name else ""
+        if name in MEMBERS:
+            return MEMBERS[name](m, owner)
+        if key == "default" and owner.name and owner.owner is None:
+            return owner
+        if owner.is_known:
+            if getter := MEMBERS.get(f"{owner.name}.*"):
+                return getter(m, m.known(owner.name, owner, [key]))
+            if found := playwright_api.field(m, owner, key):
+                return found
+        elif key == "test" and "playwright" in owner.name and owner.owner is None:
+            # Packages that build on Playwright export a `test` that extends its own.
+            return MEMBERS["pw.test"](m, owner)
+        found = Foreign(name, m.tick(), m.epoch, name in NAMESPACES, owner, key)
+        if not owner.is_known:
+            owner.slots[key] = found
+        return found
+
+    def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
+        if not isinstance(callee, Foreign):
+            return _unknown_call(Invocation(m, "", None, "", args, node))
+        if callee.key and callee.args is None and callee.owner is not None:
+            return self.method(m, callee.owner, callee.key, args, node)
+        invocation = Invocation(m, callee.name, callee, callee.key if callee.args is None else "", args, node)
+        return CALLS.get(callee.name, _unknown_call)(invocation)
+
+    def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
+        kind = owner.name if isinstance(owner, Foreign) else _kind_of(owner)
+        invocation = Invocation(m, f"{kind}.{key}" if kind else "", owner, key, args, node)
+        if handler := CALLS.get(invocation.name):
+            return handler(invocation)
+        if isinstance(owner, Foreign) and owner.is_known:
+            if signature := playwright_api.classes().get(kind, {}).get(key):
+                return playwright_api.result_of(invocation, signature)
+            if invocation.name in MEMBERS:
+                return call(m, MEMBERS[invocation.name](m, owner), args, node)
+            return CALLS.get(f"{kind}.*", _unknown_call)(invocation)
+        if isinstance(owner, (Foreign, *SCALARS)):
+            if key in _ITERATING and invocation.callbacks():
+                return self.method(m, as_array(m, owner, node), key, args, node)
+            if key in _PURE_METHODS and not invocation.callbacks() and _may_be_pure(owner, key):
+                return from_term(m, apply(f".{key}", to_term(m, owner), *invocation.terms()))
+        if isinstance(owner, Arr):
+            scramble(m, owner, node)
+        return _unknown_call(invocation)
+
+    def compared(self, m: Machine, value: Foreign, constant: int) -> None:
+        note_status_test(m, value, constant)
+
+
+def _kind_of(owner: Value) -> str:
+    if isinstance(owner, Obj):
+        return "map" if owner.is_map else "object"
+    if isinstance(owner, (Closure, Native)):
+        return "function"
+    return "array" if isinstance(owner, Arr) else "promise" if isinstance(owner, Promise) else ""
+
+
+def _may_be_pure(owner: Value, key: str) -> bool:
+    if isinstance(owner, Foreign):
+        return key not in _ALSO_ON_OBJECTS and not owner.name.startswith("npm:")
+    return owner is not None
+
+
+def _importer(m: Machine, module: Module) -> Native:
+    def load(args: Sequence[Value], node: Spanned) -> Value:
+        return require(m, args[0], module.path) if args and isinstance(args[0], str) else m.unknown()
+
+    def locate(args: Sequence[Value], node: Spanned) -> Value:
+        found = m.sources.locate(args[0], module.path) if args and isinstance(args[0], str) else None
+        return found or m.unknown()
+
+    importer = Native(load)
+    importer.slots["resolve"] = Native(locate)
+    return importer
+
+
+def _unknown_call(c: Invocation) -> Value:
+    m, owner = c.m, c.owner
+    if c.name.startswith("npm:") and (drawn := randomness.from_package(c)) is not None:
+        return drawn
+    for guess in (*GUESSES.get(c.key, ()), *GUESSES.get("*", ())):
+        if (result := guess(c)) is not None:
+            return result
+    if isinstance(owner, Foreign) and not owner.is_known:
+        # The call may change its receiver, so members read from now on are new values.
+        owner.slots.clear()
+    is_builtin = bool(c.name) and not c.name.startswith(("npm:", "object."))
+    for arg in c.args:
+        if isinstance(arg, Closure):
+            # Before Playwright is in sight, callbacks at load time belong to some other test runner.
+            if m.routine is not m.loading or m.state(playwright_api.Usage).is_imported:
+                run_callback(m, arg, (), c.node, "callback")
+        elif isinstance(arg, (Promise, Arr, Obj)):
+            lose_sight(arg)
+            if not is_builtin and m.routine is not m.loading:
+                _may_be_changed(c, arg)
+    return c.result(f"{c.name}()" if c.name.startswith("npm:") and len(c.name) < 200 else "")
+
+
+def _may_be_changed(c: Invocation, value: Promise | Arr | Obj) -> None:
+    if not isinstance(value, Obj) or value.cls is not None or value.literal is None:
+        return
+    if value.literal[0] == c.m.file and c.node.start <= value.literal[1].start < c.node.end:
+        return  # Written in the call itself, so nothing else can see a change.
+    value.is_open = True
+    for key, item in list(value.slots.items()):
+        if isinstance(item, (str, int, float, Hole, Op)):
+            c.m.write(value, key, c.m.unknown())

@@ -1,0 +1,78 @@
+"""Node's `path`, `url`, `os` and `process`."""
+
+from __future__ import annotations
+
+import re
+
+from pwlint.catalog.registry import Invocation, calls, fixed_members, member
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.values import Foreign, Value
+from pwlint.trace import paths
+from pwlint.trace.terms import Hole, Term, concat, operation, pieces
+
+_SET_BY_THE_RUNNER = {"TEST_PARALLEL_INDEX": Hole("parallelIndex"), "TEST_WORKER_INDEX": Hole("workerIndex")}
+
+
+class Environment:
+    """The one `process.env`, whose slots are the variables that are known or have been set."""
+
+    variables: Foreign | None = None
+
+
+def environment(m: Machine) -> Foreign:
+    state = m.state(Environment)
+    if state.variables is None:
+        state.variables = m.known("env")
+        state.variables.born = m.first_serial
+        state.variables.slots.update(_SET_BY_THE_RUNNER)
+    return state.variables
+
+
+@member("env.*")
+def _variable(m: Machine, lookup: Foreign) -> Value:
+    name = to_term(m, lookup.args[0] if lookup.args else None)
+    return Hole("env", origin=name) if isinstance(name, str) else operation("env", [name])
+
+
+fixed_members({"path.sep": "/", "process.platform": Hole("platform"), "os.EOL": "\n"})
+member("process.env")(lambda m, owner: environment(m))
+member("path.posix")(lambda m, owner: owner)
+calls("process.cwd")(lambda c: paths.CWD)
+calls("os.tmpdir")(lambda c: Hole("tmpdir"))
+calls("os.homedir")(lambda c: Hole("homedir"))
+calls("os.platform")(lambda c: Hole("platform"))
+calls("path.join")(lambda c: paths.join([as_path(term) for term in c.terms()]))
+calls("path.resolve")(lambda c: paths.resolve([as_path(term) for term in c.terms()]))
+calls("path.normalize")(lambda c: paths.join([c.term(0)]))
+calls("path.dirname")(lambda c: paths.dirname(as_path(c.term(0))))
+calls("path.basename")(lambda c: paths.basename(c.term(0), c.term(1)))
+calls("path.extname")(lambda c: paths.extname(c.term(0)))
+calls("path.relative")(lambda c: operation("relative", c.terms()))
+calls("url.fileURLToPath")(lambda c: as_path(c.term(0)))
+
+
+@calls("path.isAbsolute")
+def _is_absolute(c: Invocation) -> Value:
+    path = c.term(0)
+    return paths.is_absolute(path) or (False if isinstance(pieces(path)[0], str) else c.m.unknown())
+
+
+@calls("path.parse")
+def _parse(c: Invocation) -> Value:
+    path = c.term(0)
+    extension = paths.extname(path)
+    return c.m.object(
+        dir=paths.dirname(path),
+        base=paths.basename(path),
+        ext=extension,
+        name=paths.basename(path, extension),
+    )
+
+
+def as_path(term: Term) -> Term:
+    """Node takes a file's URL wherever it takes a path."""
+    first, *rest = pieces(term)
+    if isinstance(first, str) and first.startswith("file://"):
+        return concat([re.sub(r"^file://(/(?=[A-Za-z]:/))?", "", first), *rest])
+    return term

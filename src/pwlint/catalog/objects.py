@@ -1,0 +1,161 @@
+"""Objects, Maps, functions, JSON and the conversions between scalars."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from urllib.parse import urljoin
+
+from pwlint.catalog.registry import Invocation, calls, guesses, methods
+from pwlint.interpreter.calls import call, call_back, get_member
+from pwlint.interpreter.expressions import condition_term, spread_into
+from pwlint.interpreter.loops import as_array, entries_of, for_each
+from pwlint.interpreter.machine import ABSENT, Spanned
+from pwlint.interpreter.members import lookup, set_member, slot_key
+from pwlint.interpreter.values import Arr, Foreign, Maybe, Native, Obj, Store, Value
+from pwlint.trace.operators import PURE_FUNCTIONS, apply
+from pwlint.trace.terms import Hole, Op, concat, operation
+
+calls(*PURE_FUNCTIONS)(lambda c: apply(c.name, *c.terms()))
+calls("Number.parseInt", "Number.parseFloat")(lambda c: apply(c.key, *c.terms()))
+calls("String")(lambda c: concat([c.term(0)]))
+calls("Boolean")(lambda c: condition_term(c.m, c.arg(0)))
+calls("RegExp")(lambda c: operation("regex", (c.term(0), c.term(1) or "")))
+calls("Object.freeze", "Object.seal", "Buffer.from", "URLSearchParams")(lambda c: c.arg(0))
+calls("JSON.stringify")(lambda c: operation("json", [c.term(0)]))
+calls("console.*")(lambda c: None)
+
+
+@calls("URL")
+def _url(c: Invocation) -> Value:
+    address, base = c.term(0), c.term(1)
+    if isinstance(base, str) and base.startswith("file://"):
+        folder = base[: base.rfind("/") + 1]
+        try:
+            return urljoin(base, address) if isinstance(address, str) else concat([folder, address])
+        except ValueError:
+            return c.m.unknown()
+    # Its search parameters can be changed in place, so only a file's URL is taken as text.
+    return c.result()
+
+
+@calls("structuredClone")
+def _clone(c: Invocation) -> Value:
+    if not isinstance(c.arg(0), Obj):
+        return c.m.unknown()
+    copy = c.m.object()
+    spread_into(c.m, copy, c.arg(0))
+    return copy
+
+
+@calls("Object.assign")
+def _assign(c: Invocation) -> Value:
+    target = c.arg(0)
+    for source in c.args[1:] if isinstance(target, Store) else ():
+        if isinstance(source, Obj):
+            for key, value in list(source.slots.items()):
+                set_member(c.m, target, key, value, c.node)
+        if isinstance(target, Obj):
+            target.sources += (source,) if isinstance(source, Obj) else ()
+            target.is_open |= source.is_open if isinstance(source, Obj) else source is not None
+    return target
+
+
+def _source(c: Invocation) -> Value:
+    return c.owner if isinstance(c.owner, Obj) else c.arg(0)
+
+
+@calls("Object.entries", "map.entries")
+def _entries(c: Invocation) -> Arr:
+    return entries_of(c.m, _source(c), c.node)
+
+
+@calls("Object.keys", "Object.values", "map.keys", "map.values")
+def _column(c: Invocation) -> Value:
+    entries, side = _entries(c), int(c.key == "values")
+    maybes = [Maybe(regions, get_member(c.m, pair, side)) for regions, pair in entries.maybes]
+    return c.m.array([get_member(c.m, pair, side) for pair in entries.items], maybes)
+
+
+def _filled(c: Invocation, is_map: bool, pair_of: Callable[[Value], tuple[Value, Value]]) -> Obj:
+    built = Obj({}, c.m.tick())
+    built.is_map = is_map
+    if c.arg(0) is not None:
+        for_each(c.m, c.arg(0), c.node, lambda item, _: set_member(c.m, built, *pair_of(item), c.node))
+    return built
+
+
+@calls("Object.fromEntries", "Map", "WeakMap")
+def _from_entries(c: Invocation) -> Value:
+    return _filled(
+        c, c.key != "fromEntries", lambda pair: (get_member(c.m, pair, 0), get_member(c.m, pair, 1))
+    )
+
+
+@calls("lodash.keyBy")
+def _key_by(c: Invocation) -> Value:
+    def pair_of(item: Value) -> tuple[Value, Value]:
+        by = c.arg(1)
+        return get_member(c.m, item, by) if isinstance(by, str) else call_back(c.m, by, [item], c.node), item
+
+    return _filled(c, False, pair_of)
+
+
+calls("Object.create")(lambda c: c.m.object() if c.arg(0) is None else c.m.unknown())
+
+
+@calls("map.set")
+def _set(c: Invocation) -> Value:
+    set_member(c.m, c.owner, c.arg(0), c.arg(1), c.node)
+    return c.owner
+
+
+@calls("map.get")
+def _get(c: Invocation) -> Value:
+    assert isinstance(c.owner, Obj)
+    return lookup(c.m, c.owner, slot_key(c.m, c.owner, c.arg(0)))
+
+
+@calls("map.has", "object.hasOwnProperty")
+def _has(c: Invocation) -> Value:
+    assert isinstance(c.owner, Obj)
+    key = slot_key(c.m, c.owner, c.arg(0))
+    if c.owner.is_open or isinstance(key, (Hole, Op)):
+        return c.m.unknown()
+    return key in c.owner.slots
+
+
+@calls("map.delete", "map.clear")
+def _delete(c: Invocation) -> Value:
+    assert isinstance(c.owner, Obj)
+    for key in [slot_key(c.m, c.owner, c.arg(0))] if c.args else list(c.owner.slots):
+        c.m.write(c.owner, key, ABSENT)
+    return c.m.unknown()
+
+
+@calls("map.forEach")
+def _for_each(c: Invocation) -> Value:
+    def visit(pair: Value, index: Value) -> None:
+        call_back(c.m, c.arg(0), [get_member(c.m, pair, 1), get_member(c.m, pair, 0)], c.node)
+
+    for_each(c.m, c.owner, c.node, visit)
+    return None
+
+
+@calls(*methods("function", "call apply"))
+def _call(c: Invocation) -> Value:
+    args = c.args[1:] if c.key == "call" else as_array(c.m, c.arg(1) or c.m.array(()), c.node).values()
+    return call(c.m, c.owner, args, c.node, c.arg(0))
+
+
+@calls("function.bind")
+def _bind(c: Invocation) -> Value:
+    def run(args: Sequence[Value], node: Spanned) -> Value:
+        return call(c.m, c.owner, [*c.args[1:], *args], node, c.arg(0))
+
+    return Native(run)
+
+
+@guesses("bind")
+def _bind_library_function(c: Invocation) -> Value:
+    is_member = isinstance(c.owner, Foreign) and c.owner.args is None
+    return _bind(c) if is_member and not c.callbacks() else None

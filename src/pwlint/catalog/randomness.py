@@ -1,0 +1,70 @@
+"""Values that differ each time: random numbers, ids and the clock."""
+
+from __future__ import annotations
+
+from pwlint.catalog.registry import Invocation, calls, member, methods
+from pwlint.interpreter.calls import get_member
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.values import Foreign, Value
+from pwlint.trace.terms import Hole, Term, operation
+
+_RANDOM_PACKAGES = tuple(
+    f"npm:{name}"
+    for name in "uuid nanoid @faker-js/faker faker ulid cuid @paralleldrive/cuid2 shortid randomstring".split()
+)
+_MAKE_GENERATORS = ("customAlphabet", "customRandom", "init", "monotonicFactory")
+_NOT_RANDOM = ("v3", "v5", "validate", "parse", "stringify", "slugify", "setLocale")
+
+
+class Seeding:
+    is_seeded = False
+
+
+@calls("Math.random", *methods("crypto", "randomUUID randomBytes randomInt getRandomValues"))
+def _random(c: Invocation) -> Value:
+    return c.m.draw("random")
+
+
+@calls("Date.now", "performance.now", "process.hrtime", "process.hrtime.bigint", "process.uptime")
+def _clock(c: Invocation) -> Value:
+    return c.m.draw("clock")
+
+
+@calls("Date")
+def _date(c: Invocation) -> Value:
+    return operation("date", c.terms()) if c.args else c.m.draw("clock")
+
+
+member("process.pid")(lambda m, owner: Hole("random", "module", "process.pid"))
+
+
+def from_package(c: Invocation) -> Value:
+    if c.name in ("npm:dayjs", "npm:moment") and not c.args:
+        return c.m.draw("clock")
+    if not c.name.startswith(_RANDOM_PACKAGES) or c.key in _NOT_RANDOM or c.callbacks():
+        return None
+    if c.key == "seed":
+        c.m.state(Seeding).is_seeded = True
+    if c.key in _MAKE_GENERATORS or c.key[:1].isupper():
+        return Foreign(f"{c.name}()", c.m.tick(), c.m.epoch)
+    return c.m.draw("unknown" if c.m.state(Seeding).is_seeded else "random")
+
+
+@calls("crypto.createHash", "crypto.createHmac")
+def _create_hash(c: Invocation) -> Value:
+    digest = c.result("hash", is_known=True)
+    digest.slots["input"] = operation("hash", c.terms())
+    return digest
+
+
+@calls("hash.update")
+def _update_hash(c: Invocation) -> Value:
+    if isinstance(c.owner, Foreign):
+        fed = operation("hash", [_hash_input(c), c.term(0)])
+        c.m.write(c.owner, "input", fed)
+    return c.owner
+
+
+@calls("hash.digest")
+def _hash_input(c: Invocation) -> Term:
+    return to_term(c.m, get_member(c.m, c.owner, "input"))

@@ -1,0 +1,150 @@
+"""The tables that say what library calls and members do, and what a handler is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias, TypeVar
+
+from pwlint.interpreter.calls import get_member
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.values import SCALARS, Closure, Foreign, Obj, Promise, Value
+from pwlint.source import Site
+from pwlint.trace.effects import AnyEffect
+from pwlint.trace.terms import Term, literals
+
+E = TypeVar("E", bound=AnyEffect)
+V = TypeVar("V", bound=Value)
+
+
+class Invocation:
+    """One call of a library function. `owner` is the receiver of a method."""
+
+    __slots__ = ("args", "key", "m", "name", "node", "owner")
+
+    def __init__(
+        self, m: Machine, name: str, owner: Value, key: str, args: Sequence[Value], node: Spanned
+    ) -> None:
+        self.m = m
+        self.name = name
+        self.owner = owner
+        self.key = key
+        self.args = args
+        self.node = node
+
+    @property
+    def site(self) -> Site:
+        return self.m.site(self.node)
+
+    def arg(self, index: int) -> Value:
+        return self.args[index] if index < len(self.args) else None
+
+    def term(self, index: int) -> Term:
+        return to_term(self.m, self.arg(index))
+
+    def terms(self) -> list[Term]:
+        return [to_term(self.m, arg) for arg in self.args]
+
+    def option(self, index: int, *keys: str) -> Value:
+        return option_of(self.m, self.arg(index), *keys)
+
+    def callbacks(self) -> list[Closure]:
+        return [arg for arg in self.args if isinstance(arg, Closure)]
+
+    def result(self, name: str = "", is_known: bool = False) -> Foreign:
+        m = self.m
+        return Foreign(name, m.tick(), m.epoch, is_known, self.owner, self.key, self.args)
+
+    def later(self, value: Value, *effects: AnyEffect) -> Promise:
+        """A promise of the value, which the effects are not over without."""
+        promise = self.m.promise(value, self.node)
+        self.m.promised += [(effect, promise) for effect in effects]
+        return promise
+
+    def record(self, effect: E, address: Term = None) -> E:
+        self.m.record(effect, self.site, self.name)
+        effect.named_at = self.named_at(address)
+        return effect
+
+    def named_at(self, address: Term) -> Site | None:
+        """The outermost open call that was handed some of the address's text."""
+        texts = list(literals(address))
+        for frame in self.m.frame.stack() if texts else ():
+            if frame.node and any(word in text for word in _words_passed(frame.args) for text in texts):
+                return Site(frame.file, frame.node.start, frame.node.end)
+        return None
+
+
+def option_of(m: Machine, options: Value, *keys: str) -> Value:
+    """Only an option that is in view counts, since unknown options most likely lack it."""
+    for key in keys:
+        if not isinstance(options, Obj) or key not in options.slots:
+            return None
+        options = get_member(m, options, key)
+    return options
+
+
+def _words_passed(args: Sequence[Value]) -> Iterator[str]:
+    for arg in args:
+        for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
+            if isinstance(part, SCALARS):
+                yield from (word for word in literals(part) if len(word) > 1)
+
+
+Handler: TypeAlias = Callable[[Invocation], Value]
+Getter: TypeAlias = Callable[[Machine, Foreign], Value]
+Guess: TypeAlias = Callable[[Invocation], Value | None]
+
+CALLS: dict[str, Handler] = {}
+MEMBERS: dict[str, Getter] = {}
+NAMESPACES: set[str] = set()
+GUESSES: dict[str, list[Guess]] = {}
+"""By method name, for receivers that are not in view. A guess gives None when the call has another shape."""
+
+
+def _declare(name: str) -> None:
+    while name:
+        NAMESPACES.add(name)
+        name = name.rpartition(".")[0]
+
+
+def calls(*names: str) -> Callable[[Callable[[Invocation], V]], Callable[[Invocation], V]]:
+    def register(handler: Callable[[Invocation], V]) -> Callable[[Invocation], V]:
+        for name in names:
+            CALLS[name] = handler
+            _declare(name)
+        return handler
+
+    return register
+
+
+def member(*names: str) -> Callable[[Getter], Getter]:
+    def register(getter: Getter) -> Getter:
+        for name in names:
+            MEMBERS[name] = getter
+            _declare(name)
+        return getter
+
+    return register
+
+
+def fixed_members(values: dict[str, Term]) -> None:
+    for name, value in values.items():
+        member(name)(_giving(value))
+
+
+def _giving(value: Term) -> Getter:
+    return lambda m, owner: value
+
+
+def guesses(*keys: str) -> Callable[[Guess], Guess]:
+    def register(guess: Guess) -> Guess:
+        for key in keys:
+            GUESSES.setdefault(key, []).append(guess)
+        return guess
+
+    return register
+
+
+def methods(kind: str, keys: str) -> list[str]:
+    return [f"{kind}.{key}" for key in keys.split()]

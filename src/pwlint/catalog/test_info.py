@@ -1,0 +1,111 @@
+"""What Playwright tells a test, a worker or a reporter about the execution at hand."""
+
+from __future__ import annotations
+
+from pwlint.catalog import playwright_api
+from pwlint.catalog.registry import Invocation, calls, fixed_members, member, option_of
+from pwlint.interpreter.branches import condition_of
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.expressions import condition_term
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.values import Arr, Foreign, Maybe, Value
+from pwlint.source import Site
+from pwlint.trace import paths
+from pwlint.trace.effects import Attach
+from pwlint.trace.operators import both
+from pwlint.trace.terms import Hole, Term, concat, operation, record
+
+TEST_FOLDER = concat([Hole("outputDir"), "/", Hole("testFolder")])
+
+fixed_members(
+    {
+        "TestInfo.outputDir": TEST_FOLDER,
+        "TestInfo.testId": Hole("testId"),
+        "TestInfo.titlePath": Hole("titlePath"),
+        "TestInfo.file": Hole("file"),
+        "TestInfo.line": Hole("line"),
+        "TestCase.id": Hole("testId"),
+        "TestCase.location": record({"file": Hole("file"), "line": Hole("line"), "column": Hole("line")}),
+        "FullProject.name": Hole("project"),
+        "FullProject.outputDir": Hole("outputDir"),
+        "FullProject.testDir": Hole("testDir"),
+        "FullProject.retries": Hole("retries"),
+        "FullConfig.rootDir": Hole("testDir"),
+        "FullConfig.workers": Hole("workers"),
+        "FullConfig.shard": Hole("sharding"),
+        **{f"{kind}.title": Hole("title") for kind in ("TestInfo", "TestCase")},
+        **{f"{kind}.repeatEachIndex": Hole("repeat") for kind in ("TestInfo", "TestCase")},
+        **{f"{kind}.{key}": Hole(key) for kind in ("TestInfo", "TestResult") for key in ("retry", "status")},
+        **{
+            f"{kind}.{key}": Hole(key)
+            for kind in ("TestInfo", "WorkerInfo", "TestResult")
+            for key in ("parallelIndex", "workerIndex")
+        },
+    }
+)
+member("FullProject.use")(lambda m, owner: m.known("options"))
+member("options.*")(lambda m, lookup: option(to_term(m, lookup.args[0] if lookup.args else None)))
+calls("TestCase.titlePath")(lambda c: operation("reportedTitlePath", [Hole("project"), Hole("titlePath")]))
+calls("TestInfo.outputPath")(lambda c: output_path(c.terms()))
+
+
+def option(name: Term, default: Term = None) -> Term:
+    """A value of the project's `use`, which the schedule fills in."""
+    return operation("option", [name, default, Hole("use")])
+
+
+def output_path(segments: list[Term]) -> Term:
+    return paths.join([TEST_FOLDER, *segments])
+
+
+@member("pw.devices")
+def _devices(m: Machine, owner: Foreign) -> Value:
+    return m.known("devices")
+
+
+@member("devices.*")
+def _device(m: Machine, lookup: Foreign) -> Value:
+    name = lookup.args[0] if lookup.args else None
+    browser = playwright_api.table().devices.get(name) if isinstance(name, str) else None
+    if browser is None:
+        return m.object(defaultBrowserType=m.unknown(), isMobile=m.unknown(), viewport=m.unknown())
+    is_mobile = not str(name).startswith("Desktop")
+    return m.object(
+        defaultBrowserType=browser,
+        isMobile=is_mobile,
+        hasTouch=is_mobile,
+        viewport=operation("viewport", [str(name)]),
+    )
+
+
+@calls("TestInfo.attach", "TestStepInfo.attach")
+def _attach(c: Invocation) -> Value:
+    path, body = (to_term(c.m, c.option(1, key)) for key in ("path", "body"))
+    return c.later(None, c.record(Attach(label=c.term(0), path=path, body=body), c.term(0)))
+
+
+@member("TestInfo.attachments", "TestResult.attachments")
+def _attachments(m: Machine, owner: Foreign) -> Value:
+    attachment = m.object(
+        name=Hole("attachmentName"),
+        path=Hole("attachmentPath"),
+        body=Hole("attachmentBody"),
+        contentType=Hole("attachmentType"),
+    )
+    attachments = Arr(
+        (), m.serial, [Maybe((m.region("loop", m.routine.site, Hole("attachments")),), attachment)]
+    )
+    attachments.on_push = _push_attachment
+    return attachments
+
+
+def _push_attachment(m: Machine, entry: Value, site: Site) -> None:
+    label, path, body = (to_term(m, option_of(m, entry, key)) for key in ("name", "path", "body"))
+    m.record(Attach(label=label, path=path, body=body, copies=False), site, "TestInfo.attachments.push")
+
+
+@calls("TestInfo.skip", "TestInfo.fixme")
+def skip_routine(c: Invocation) -> Value:
+    condition = condition_term(c.m, c.arg(0)) if c.args else True
+    c.m.routine.skip_when.append(both(condition_of(c.m, c.m.regions), condition))
+    return None

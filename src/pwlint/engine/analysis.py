@@ -1,0 +1,114 @@
+"""From a workspace to traces and schedules."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pwlint.engine.discovery import Discovery
+from pwlint.engine.tracing import Progress, Tracer
+from pwlint.model.launches import Launch, build_launch
+from pwlint.model.schedule import Schedule
+from pwlint.options import Options
+from pwlint.runners.sources import ProjectSources
+from pwlint.source import Problem
+from pwlint.trace.files import ENVIRONMENTS, UNSET, Entry, Trace
+
+_WHERE = {"laptop": "on a laptop", "CI": "on CI"}
+_DEFAULTS = "Playwright's defaults"
+
+
+@dataclass
+class Analysis:
+    """`traces` are those of the files that have to do with Playwright."""
+
+    traces: list[Trace]
+    schedules: list[Schedule]
+    problems: list[Problem]
+    notes: list[str]
+
+
+def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress: Progress | None) -> Analysis:
+    discovery = Discovery(sources.workspace)
+    candidates = tracer.traces([Entry(path, "config") for path in discovery.config_candidates()])
+    configs = discovery.configs(candidates)
+    launches = [launch for config in configs for launch in _launches(sources, config, options)]
+    hooks = {launch: list(_global_hooks(sources, launch)) for launch in launches}
+    hook_paths = {path for paths in hooks.values() for path in paths}
+    paths = {*discovery.modules(launches), *hook_paths} - {trace.path for trace in configs}
+    entries = [Entry(path, "global" if path in hook_paths else "module") for path in sorted(paths)]
+    traced = {trace.path: trace for trace in tracer.traces(entries, progress)}
+
+    specs = [trace for trace in traced.values() if trace.tests]
+    schedules = [
+        Schedule(launch, specs, [traced[path] for path in hooks[launch] if path in traced])
+        for launch in launches
+    ]
+    scheduled = {trace.path for schedule in schedules for trace in schedule.traces}
+    folders = tuple(posixpath.dirname(config.path) + "/" for config in configs)
+    strays = [trace for trace in specs if trace.path not in scheduled and not trace.path.startswith(folders)]
+    schedules += _default_schedules(sources, strays, options)
+    notes = [_note_on_defaults(len(strays), bool(configs))] if strays else []
+
+    relevant = [
+        *configs,
+        *(trace for trace in traced.values() if trace.uses_playwright or trace.path in hook_paths),
+    ]
+    unread = [trace for trace in traced.values() if _may_hide_tests(sources, trace, bool(relevant))]
+    problems = sorted({problem for trace in (*relevant, *unread) for problem in trace.problems})
+    return Analysis(relevant, schedules, problems, notes)
+
+
+def _may_hide_tests(sources: ProjectSources, trace: Trace, has_suite: bool) -> bool:
+    """Whether it may be Playwright code, for all that could be seen of it."""
+    if not trace.problems or trace.uses_playwright:
+        return False
+    is_only_syntax = all(
+        problem.kind == "syntax" and problem.site.file == trace.path for problem in trace.problems
+    )
+    return (
+        not is_only_syntax
+        or b"playwright" in sources.text(trace.path)
+        or (has_suite and not trace.modules[1:])
+    )
+
+
+def _launches(sources: ProjectSources, config: Trace, options: Options) -> Iterator[Launch]:
+    folder = posixpath.dirname(config.path)
+    package = sources.resolver.package_folder(config.path) or folder
+    name = posixpath.relpath(config.path, options.cwd)
+    for environment, variables in ENVIRONMENTS.items():
+        settings = config.settings.get(environment, UNSET)
+        launch = Launch(f"{name} {_WHERE[environment]}", config.path, folder, settings, variables)
+        yield build_launch(launch, package, options.what_if)
+
+
+def _global_hooks(sources: ProjectSources, launch: Launch) -> Iterator[str]:
+    for key in ("globalSetup", "globalTeardown"):
+        for setting in launch.settings[key].as_list():
+            specifier = launch.settle(setting.value)
+            if isinstance(specifier, str) and launch.config:
+                relative = posixpath.relpath(posixpath.join(launch.folder, specifier), launch.folder)
+                if found := sources.locate(f"./{relative}", launch.config):
+                    yield found
+
+
+def _default_schedules(
+    sources: ProjectSources, strays: Sequence[Trace], options: Options
+) -> Iterator[Schedule]:
+    by_package: dict[str, list[Trace]] = {}
+    for trace in strays:
+        package = sources.resolver.package_folder(trace.path) or sources.workspace.root
+        by_package.setdefault(package, []).append(trace)
+    for folder, specs in by_package.items():
+        yield Schedule(
+            build_launch(Launch(_DEFAULTS, None, folder, UNSET, {}), folder, options.what_if), specs, []
+        )
+
+
+def _note_on_defaults(count: int, has_configs: bool) -> str:
+    assumed = f"{_DEFAULTS} were assumed: one project, several workers, no retries."
+    if not has_configs:
+        return f"No Playwright config was found, so {assumed}"
+    return f"No config covers {count} of the spec files, so for them {assumed}"

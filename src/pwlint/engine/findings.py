@@ -1,0 +1,63 @@
+"""Running rules, and leaving one finding per cause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pwlint.api import Finding, Rule, Suite
+from pwlint.report import SEVERITIES, Severity
+from pwlint.source import Note, Problem, Site
+
+
+@dataclass
+class Cause:
+    """All the findings of one rule at one place. `finding` is the gravest, and speaks for them."""
+
+    rule: Rule
+    finding: Finding
+    related: dict[Site, Note] = field(default_factory=dict)
+    launches: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def severity(self) -> Severity:
+        return "warning" if self.finding.is_latent else self.finding.severity or self.rule.severity
+
+
+def _gravity(rule: Rule, finding: Finding) -> tuple[bool, int]:
+    return finding.is_latent, SEVERITIES.index(finding.severity or rule.severity)
+
+
+def _merged(rule: Rule, findings: Iterable[Finding]) -> list[Cause]:
+    causes: dict[Site, Cause] = {}
+    for finding in sorted(findings, key=lambda finding: _gravity(rule, finding)):
+        cause = causes.setdefault(finding.site, Cause(rule, finding))
+        if finding.is_latent == cause.finding.is_latent:
+            for note in finding.related:
+                if note.site != finding.site:
+                    cause.related.setdefault(note.site, note)
+            if finding.launch:
+                cause.launches[finding.launch.name] = None
+    # A place that takes part in a real fault is not latent as well.
+    faulty = {site for cause in causes.values() if not cause.finding.is_latent for site in cause.related}
+    return [cause for site, cause in causes.items() if not (cause.finding.is_latent and site in faulty)]
+
+
+def run_rule(rule: Rule, suite: Suite) -> tuple[list[Cause], list[Problem]]:
+    try:
+        return _merged(rule, rule.check(suite)), []
+    except Exception as error:
+        message = f"the rule `{rule.name}` crashed: {type(error).__name__}: {error}"
+        return [], [Problem(Site("", 0, 0), "rule-crash", message)]
+
+
+def most_specific(causes: Sequence[Cause]) -> list[Cause]:
+    replaced = {
+        (name, cause.finding.site, is_latent)
+        for cause in causes
+        for name in cause.rule.supersedes
+        for is_latent in {True, cause.finding.is_latent}
+    }
+    return [
+        each for each in causes if (each.rule.name, each.finding.site, each.finding.is_latent) not in replaced
+    ]

@@ -1,0 +1,119 @@
+"""Getting the traces of entry files: from the cache, from worker processes, or here."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+import msgspec
+
+from pwlint.source import Problem, Site
+from pwlint.trace.files import Entry, Trace
+from pwlint.workspace.cache import Cache
+from pwlint.workspace.files import Workspace
+
+if TYPE_CHECKING:
+    from pwlint.runners.sources import ProjectSources
+
+Progress: TypeAlias = Callable[[int, int], None]
+_Traced: TypeAlias = tuple[Entry, bytes, dict[str, str]]
+
+_BYTES_WORTH_A_PROCESS = 150_000
+_BATCHES_PER_PROCESS = 6
+_DEEPEST_RECURSION = 30_000
+_DECODER = msgspec.msgpack.Decoder(Trace)
+
+
+def prepare_process() -> None:
+    """Tracing recurs as deep as the code nests, and makes objects far faster than it frees them."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEEPEST_RECURSION))
+    gc.disable()
+
+
+def _trace(sources: ProjectSources, entry: Entry) -> _Traced:
+    from pwlint.runners.entries import trace_entry
+
+    workspace = sources.workspace
+    with workspace.recording() as consulted:
+        try:
+            trace = trace_entry(sources, entry)
+            trace.problems += [each for each in sources.resolver.problems if each.site.file in consulted]
+            encoded = msgspec.msgpack.encode(trace)
+        except Exception as error:
+            # One file that the analysis cannot handle must not cost the user all the others.
+            message = f"could not be analysed: {type(error).__name__}: {error}"
+            problem = Problem(Site(entry.path, 0, 0), "internal", message)
+            encoded = msgspec.msgpack.encode(Trace(entry.path, problems=[problem]))
+    return entry, encoded, {path: workspace.stamp(path) for path in consulted}
+
+
+_worker_sources: list[ProjectSources] = []
+
+
+def _start_worker(root: str, overlays: Mapping[str, bytes], also: Sequence[str]) -> None:
+    import signal
+
+    from pwlint.runners.sources import ProjectSources
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    prepare_process()
+    if not _worker_sources:  # A forked worker has inherited them.
+        _worker_sources.append(ProjectSources(Workspace(root, overlays, also)))
+
+
+def _trace_batch(batch: Sequence[Entry]) -> list[_Traced]:
+    traced = [_trace(_worker_sources[0], entry) for entry in batch]
+    gc.collect(0)
+    return traced
+
+
+class Tracer:
+    def __init__(self, sources: ProjectSources, cache: Cache | None, jobs: int | None) -> None:
+        self._sources = sources
+        self._cache = cache
+        self._jobs = jobs or os.cpu_count() or 1
+
+    def traces(self, entries: Sequence[Entry], progress: Progress | None = None) -> list[Trace]:
+        found: dict[Entry, Trace] = {}
+        for entry in entries if self._cache else ():
+            if self._cache and (payload := self._cache.load(_key(entry), self._sources.workspace)):
+                found[entry] = _DECODER.decode(payload)
+        for entry, payload, stamps in self._compute([entry for entry in entries if entry not in found]):
+            found[entry] = _DECODER.decode(payload)
+            if self._cache:
+                self._cache.store(_key(entry), stamps, payload)
+            if progress:
+                progress(len(found), len(entries))
+        return [found[entry] for entry in entries]
+
+    def _compute(self, entries: list[Entry]) -> Iterator[_Traced]:
+        size = sum(len(self._sources.text(entry.path)) for entry in entries)
+        jobs = min(self._jobs, len(entries), size // _BYTES_WORTH_A_PROCESS)
+        if jobs < 2:
+            yield from (_trace(self._sources, entry) for entry in entries)
+            return
+        from concurrent.futures import ProcessPoolExecutor
+
+        import pwlint.frontends.typescript
+        import pwlint.runners.entries  # noqa: F401 - imported once, for forked workers to inherit
+
+        # Neighbours share helpers, so a batch of them lowers each helper once.
+        length = -(-len(entries) // (jobs * _BATCHES_PER_PROCESS))
+        batches = [entries[start : start + length] for start in range(0, len(entries), length)]
+        _worker_sources[:] = [self._sources]
+        pool = ProcessPoolExecutor(
+            jobs, initializer=_start_worker, initargs=self._sources.workspace.arguments
+        )
+        try:
+            for traced in pool.map(_trace_batch, batches):
+                yield from traced
+        finally:
+            pool.shutdown(cancel_futures=True)
+            _worker_sources.clear()
+
+
+def _key(entry: Entry) -> str:
+    return f"{entry.role} {entry.path}"

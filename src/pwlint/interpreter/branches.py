@@ -1,0 +1,203 @@
+"""Code that may or may not run: each arm runs on the same heap, and their writes are merged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pwlint.interpreter.convert import is_unknown, to_term
+from pwlint.interpreter.machine import ABSENT, Journal, Machine, Spanned
+from pwlint.interpreter.promises import hold, lose_sight
+from pwlint.interpreter.values import SCALARS, Arr, Foreign, Maybe, Obj, Promise, Scope, Value
+from pwlint.trace.effects import NEVER, NOWHERE, Region, RegionKind
+from pwlint.trace.operators import apply, both, negate, usual_truth
+from pwlint.trace.terms import Term
+
+Body = Callable[[], str | None]
+
+
+class Outcome(NamedTuple):
+    jump: str | None
+    writes: Journal
+    regions: tuple[Region, ...]
+
+
+def attempt(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
+    """Runs the body inside the regions, then takes back what it wrote to older cells."""
+    saved = m.journal, m.journal_born, m.regions
+    m.journal, m.journal_born = {}, m.tick()
+    m.regions += tuple(regions)
+    jump = body()
+    writes: Journal = {}
+    for (store, key), before in m.journal.items():
+        writes[store, key] = store.slots.get(key, ABSENT)
+        if before is ABSENT:
+            store.slots.pop(key, None)
+        else:
+            store.slots[key] = before
+    inner = m.regions
+    m.journal, m.journal_born, m.regions = saved
+    if regions:
+        last = regions[-1]
+        last.end = m.tick()
+        if jump and not last.left:
+            last.left, last.resumes = last.end, NEVER if jump == "throw" else last.end
+            m.jumps.append((jump, last))
+    return Outcome(jump, writes, inner)
+
+
+def land(m: Machine, since: int, *kinds: str) -> None:
+    """Control resumes here for the jumps of these kinds that were made after `since` jumps."""
+    if len(m.jumps) > since:
+        here = m.tick()
+        for kind, region in m.jumps[since:]:
+            if kind in kinds:
+                region.resumes = here
+        m.jumps[since:] = [jump for jump in m.jumps[since:] if jump[0] not in kinds]
+        m.tick()
+
+
+def _lasting(m: Machine, outcome: Outcome) -> Journal:
+    if outcome.jump != "return":
+        return outcome.writes
+    born = m.frame.born
+    return {
+        cell: value
+        for cell, value in outcome.writes.items()
+        if not (isinstance(cell[0], Scope) and cell[0].born >= born)
+    }
+
+
+def commit(m: Machine, condition: Term, first: Journal, second: Journal) -> None:
+    for cell in {**first, **second}:
+        store, key = cell
+        before = store.slots.get(key, ABSENT)
+        then, otherwise = first.get(cell, before), second.get(cell, before)
+        if then is not ABSENT or otherwise is not ABSENT:
+            then, otherwise = (None if arm is ABSENT else arm for arm in (then, otherwise))
+            m.write(store, key, merge(m, condition, then, otherwise))
+
+
+def branch(
+    m: Machine,
+    condition: Term,
+    node: Spanned,
+    then: Body,
+    otherwise: Body | None = None,
+    kinds: tuple[RegionKind, RegionKind] = ("branch", "branch"),
+) -> str | None:
+    first = m.region(kinds[0], node, condition)
+    second = Region(kinds[1], first.serial, first.site, negate(condition), arm=1)
+    one = attempt(m, (first,), then)
+    other = attempt(m, (second,), otherwise) if otherwise else Outcome(None, {}, (*m.regions, second))
+    if "throw" in (one.jump, other.jump):
+        survivor = other if one.jump == "throw" else one
+        commit(m, True, survivor.writes, {})
+        return survivor.jump
+    if one.writes or other.writes:
+        if bool(one.jump) == bool(other.jump):
+            commit(m, condition, one.writes, other.writes)
+        else:
+            _commit_around_jump(m, condition, one, other)
+    if one.jump and other.jump:
+        return min(one.jump, other.jump, key=("continue", "break", "return").index)
+    if one.jump or other.jump:
+        # What follows runs only in the arm that did not jump.
+        m.regions = other.regions if one.jump else one.regions
+    return None
+
+
+def _commit_around_jump(m: Machine, condition: Term, one: Outcome, other: Outcome) -> None:
+    """After a return, the function's own variables are those of the arm that goes on."""
+    jumper, survivor = (one, other) if one.jump else (other, one)
+    own = {}
+    if jumper.jump == "return":
+        own = {
+            cell: value
+            for cell, value in survivor.writes.items()
+            if isinstance(cell[0], Scope) and cell[0].born >= m.frame.born
+        }
+    first, second = (
+        {cell: value for cell, value in _lasting(m, outcome).items() if cell not in own}
+        for outcome in (one, other)
+    )
+    commit(m, condition, first, second)
+    commit(m, True, own, {})
+
+
+def perhaps(m: Machine, condition: Term, node: Spanned, compute: Callable[[], Value]) -> Value:
+    """The value of code that runs only where the condition holds."""
+    results: list[Value] = []
+    branch(m, condition, node, lambda: results.append(compute()))
+    return results[0]
+
+
+def choose(
+    m: Machine, condition: Term, node: Spanned, then: Callable[[], Value], otherwise: Callable[[], Value]
+) -> Value:
+    results: list[Value] = []
+    branch(m, condition, node, lambda: results.append(then()), lambda: results.append(otherwise()))
+    return merge(m, condition, results[0], results[1])
+
+
+def condition_of(m: Machine, regions: Sequence[Region]) -> Term:
+    condition: Term = True
+    for region in regions:
+        condition = both(condition, m.draw("unknown") if region.repeats else region.condition)
+    return condition
+
+
+def merge(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int = 3) -> Value:
+    if then is otherwise or condition is True:
+        return then
+    if _is_scalar(then) and _is_scalar(otherwise):
+        if None in (then, otherwise) and (is_unknown(then) or is_unknown(otherwise)):
+            return then or otherwise
+        return apply("?", condition, to_term(m, then), to_term(m, otherwise))
+    if isinstance(then, Promise) or isinstance(otherwise, Promise):
+        span = then.span if isinstance(then, Promise) else otherwise.span  # type: ignore[union-attr]
+        either = Promise(None, span)
+        either.value = merge(m, condition, hold(either, then), hold(either, otherwise), depth)
+        return either
+    verdict = usual_truth(condition)
+    chosen = then if verdict else otherwise
+    if verdict is not None and chosen is not None:
+        lose_sight(otherwise if verdict else then)
+        return chosen
+    return _merge_objects(m, condition, then, otherwise, depth)
+
+
+def _is_scalar(value: Value) -> bool:
+    return isinstance(value, SCALARS) or is_unknown(value)
+
+
+def _merge_objects(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int) -> Value:
+    for one, other in ((then, otherwise), (otherwise, then)):
+        if other is None or other is False:
+            return one
+        if isinstance(one, Foreign) and one.is_known:
+            if _is_scalar(other) or (isinstance(other, Foreign) and other.name == one.name):
+                return one
+    if isinstance(then, Arr) and isinstance(otherwise, Arr):
+        serial = m.tick()
+        arms = (
+            Region("branch", serial, NOWHERE, condition),
+            Region("branch", serial, NOWHERE, negate(condition), 1),
+        )
+        maybes = [
+            Maybe((arm, *regions), value)
+            for arm, array in zip(arms, (then, otherwise), strict=True)
+            for regions, value in (*(Maybe((), item) for item in array.items), *array.maybes)
+        ]
+        if len(maybes) <= 100:
+            return m.array((), maybes)
+    if depth and isinstance(then, Obj) and isinstance(otherwise, Obj) and then.cls is otherwise.cls:
+        merged = Obj({}, m.serial, then.cls)
+        for key in {**then.slots, **otherwise.slots}:
+            merged.slots[key] = merge(m, condition, then.slots.get(key), otherwise.slots.get(key), depth - 1)
+        merged.is_open, merged.is_map = then.is_open or otherwise.is_open, then.is_map
+        merged.literal, merged.sources = then.literal, (then, otherwise)
+        return merged
+    lose_sight(then)
+    lose_sight(otherwise)
+    return m.unknown()

@@ -1,0 +1,252 @@
+"""Calling the project's own functions and classes, and binding values to patterns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pwlint import ir
+from pwlint.interpreter.annotations import value_of_type
+from pwlint.interpreter.branches import condition_of, land, merge
+from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.machine import ABSENT, Frame, Machine, Spanned, evaluate, execute
+from pwlint.interpreter.members import set_member, stored_member
+from pwlint.interpreter.modules import export_of
+from pwlint.interpreter.promises import hold, lose_sight
+from pwlint.interpreter.values import Arr, Class, Closure, Module, Native, Obj, Promise, Scope, Value
+from pwlint.source import Site
+from pwlint.trace.operators import apply
+from pwlint.trace.terms import Hole, Op, is_nullish
+
+DEEPEST_CALL = 40
+
+
+def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: Value = None) -> Value:
+    """A call that is written at `node`."""
+    if isinstance(callee, Closure):
+        return call_closure(m, callee, args, node, this)
+    if isinstance(callee, Native):
+        return callee.run(args, node)
+    if isinstance(callee, Class):
+        return construct(m, callee, args, node)
+    return m.library.call(m, callee, args, node)
+
+
+def call_back(m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
+    """A call that a library makes on behalf of the call at `node`."""
+    if isinstance(callee, Closure):
+        return call_closure(m, callee, args, node, is_written=False)
+    return call(m, callee, args, node)
+
+
+def _recurs(m: Machine, function: ir.Function, args: Sequence[Value]) -> bool:
+    """One level of recursion is followed. A wrapper that takes a callback may nest without recurring."""
+    count = 0
+    frame: Frame | None = m.frame
+    while frame is not None:
+        count += frame.function is function
+        frame = frame.caller
+    return count > 1 and not any(isinstance(arg, Closure) for arg in args)
+
+
+def call_closure(
+    m: Machine,
+    closure: Closure,
+    args: Sequence[Value],
+    node: Spanned,
+    this: Value = None,
+    is_written: bool = True,
+) -> Value:
+    function, module = closure.node, closure.scope.module
+    if m.frame.depth >= DEEPEST_CALL:
+        m.give_up(m.routine.site, f"calls nest more than {DEEPEST_CALL} deep")
+    if m.frame.depth >= DEEPEST_CALL or not m.step(node) or _recurs(m, function, args):
+        lose_sight(m.array(args))
+        return m.unknown()
+    m.called[function] = module.path
+    caller, file, regions, jumps = m.frame, m.file, m.regions, len(m.jumps)
+    frame = Frame(caller, function, node if is_written else None, file, args, m.tick())
+    promise = None
+    if function.is_async and not function.is_generator:
+        promise = frame.promise = Promise(None, (file, node.start, node.end))
+    m.frame, m.file = frame, module.path
+
+    scope = Scope(closure.scope, module, m.serial)
+    if not function.is_arrow:
+        scope.slots.update(this=m.unknown() if this is None else this, super=closure.home)
+    for name in function.variables:
+        scope.slots[name] = None
+    _bind_parameters(m, function.params, args, scope)
+    jump = execute(m, function.body, scope)
+    if not jump:
+        frame.results.append((m.regions, None))
+
+    result = _result(m, frame, len(regions))
+    m.frame, m.file, m.regions = caller, file, regions
+    land(m, jumps, "return", "break", "continue")
+    if function.is_generator:
+        return m.unknown()
+    if promise is None:
+        return result
+    promise.value = hold(promise, result)
+    return promise
+
+
+def _result(m: Machine, frame: Frame, outer: int) -> Value:
+    if not frame.results:
+        return m.unknown()
+    result = frame.results[-1][1]
+    for regions, value in frame.results[-2::-1]:
+        result = merge(m, condition_of(m, regions[outer:]), value, result)
+    return result
+
+
+def _bind_parameters(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value], scope: Scope) -> None:
+    for index, param in enumerate(params):
+        value = m.array(args[index:]) if param.is_rest else args[index] if index < len(args) else None
+        _bind_part(m, param, value, scope, declares=True)
+
+
+def _bind_part(m: Machine, part: ir.Binding, value: Value, scope: Scope, declares: bool) -> None:
+    if part.default is not None:
+        if value is None:
+            value = evaluate(m, part.default, scope)
+        elif isinstance(value, (Hole, Op)) and is_nullish(value) is None:
+            value = merge(m, apply("==", value, None), evaluate(m, part.default, scope), value)
+    if part.annotation is not None:
+        value = refine(m, value, part.annotation, scope)
+    bind(m, part.target, value, scope, declares)
+
+
+def refine(m: Machine, value: Value, annotation: ir.Annotation, scope: Scope) -> Value:
+    if not is_unknown(value):
+        return value
+    typed = value_of_type(m, annotation, scope.module)
+    return value if typed is None else typed
+
+
+def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bool) -> None:
+    if isinstance(target, ir.Name):
+        if declares:
+            scope.slots[target.id] = value
+        else:
+            m.write(holder_of(target.id, scope), target.id, value)
+    elif isinstance(target, ir.Member):
+        owner = evaluate(m, target.owner, scope)
+        set_member(m, owner, key_of(m, target.key, scope), value, target)
+    elif isinstance(target, ir.ObjectPattern):
+        taken: list[Value] = []
+        for part in target.parts:
+            taken.append(key_of(m, part.key, scope))
+            item = _rest_of(m, value, taken) if part.is_rest else get_member(m, value, taken[-1])
+            _bind_part(m, part, item, scope, declares)
+    else:
+        for index, element in enumerate(target.parts):
+            if element is None:
+                continue
+            if not element.is_rest:
+                item = get_member(m, value, index)
+            else:
+                item = m.array(value.items[index:], value.maybes) if isinstance(value, Arr) else m.unknown()
+            _bind_part(m, element, item, scope, declares)
+
+
+def _rest_of(m: Machine, value: Value, taken: Sequence[Value]) -> Value:
+    if not isinstance(value, Obj):
+        return m.unknown()
+    rest = Obj({key: item for key, item in value.slots.items() if key not in taken}, m.serial)
+    rest.is_open, rest.sources = value.is_open, (value,)
+    return rest
+
+
+def holder_of(name: str, scope: Scope) -> Scope:
+    while name not in scope.slots and scope.parent is not None:
+        scope = scope.parent
+    return scope
+
+
+def key_of(m: Machine, key: str | ir.Expr, scope: Scope) -> Value:
+    return key if isinstance(key, str) else evaluate(m, key, scope)
+
+
+def get_member(m: Machine, owner: Value, key: Value) -> Value:
+    if isinstance(owner, Module):
+        found = export_of(m, owner, key) if isinstance(key, str) else ABSENT
+        return m.unknown() if found is ABSENT else found
+    found = stored_member(m, owner, key)
+    if isinstance(found, Closure) and found.is_getter:
+        return call_closure(m, found, (), Site(m.file, 0, 0), owner, is_written=False)
+    return found
+
+
+def call_method(m: Machine, owner: Value, key: Value, args: Sequence[Value], node: Spanned) -> Value:
+    if not isinstance(key, str):
+        return call(m, get_member(m, owner, key), args, node, owner)
+    if isinstance(owner, Obj):
+        is_own = not owner.is_map and (
+            (key in owner.slots and not is_unknown(owner.slots[key]))
+            or (owner.cls is not None and owner.cls.method(key) is not None)
+        )
+    elif isinstance(owner, (Class, Module)):
+        is_own = True
+    else:
+        is_own = isinstance(getattr(owner, "slots", {}).get(key), (Closure, Native))
+    if is_own:
+        return call(m, get_member(m, owner, key), args, node, owner)
+    return m.library.method(m, owner, key, args, node)
+
+
+def construct(m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
+    if isinstance(callee, Class):
+        instance = Obj({}, m.tick(), callee)
+        initialise(m, callee, instance, args, node)
+        return instance
+    if isinstance(callee, Closure):
+        prototype = callee.slots.get("prototype")
+        instance = Obj(dict(prototype.slots) if isinstance(prototype, Obj) else {}, m.tick())
+        result = call_closure(m, callee, args, node, instance)
+        return result if isinstance(result, Obj) else instance
+    return call(m, callee, args, node)
+
+
+def initialise(m: Machine, cls: Value, instance: Obj, args: Sequence[Value], node: Spanned) -> None:
+    """Runs a class's share of a construction. With a base class, its fields wait for `super()`."""
+    if not isinstance(cls, Class):
+        instance.is_open = instance.is_open or cls is not None
+        return
+    constructor = cls.methods.get("constructor")
+    if constructor is None:
+        initialise(m, cls.base, instance, args, node)
+    if constructor is None or cls.node.base is None:
+        set_fields(m, cls, instance, constructor, args)
+    if constructor is not None:
+        call_closure(m, constructor, args, node, instance)
+
+
+def set_fields(
+    m: Machine, cls: Class, instance: Obj, constructor: Closure | None, args: Sequence[Value]
+) -> None:
+    if not cls.node.fields or not m.step(cls.node) or m.frame.depth >= DEEPEST_CALL:
+        return
+    scope = m.scope(cls.scope)
+    scope.slots.update(this=instance, super=cls)
+    caller, file = m.frame, m.file
+    m.frame, m.file = Frame(caller, None, None, file, args, m.serial), cls.scope.module.path
+    if constructor is not None:
+        _set_parameter_properties(m, constructor, instance, args)
+    for field in cls.node.fields:
+        value = evaluate(m, field.value, scope)
+        if isinstance(field.key, str) and (value is not None or field.key not in instance.slots):
+            instance.slots[field.key] = value
+    m.frame, m.file = caller, file
+
+
+def _set_parameter_properties(m: Machine, constructor: Closure, instance: Obj, args: Sequence[Value]) -> None:
+    """Field initialisers may read `this.page` where the constructor declares `readonly page`."""
+    names = [
+        param.target.id if isinstance(param.target, ir.Name) else "" for param in constructor.node.params
+    ]
+    given = dict(zip(names, args, strict=False))
+    for statement in constructor.node.body:
+        match statement:
+            case ir.Evaluate(ir.Assign(ir.Member(ir.Name("this"), str(key)), ir.Name(name))) if name in given:
+                instance.slots.setdefault(key, given[name])

@@ -1,0 +1,60 @@
+"""Between values and terms."""
+
+from __future__ import annotations
+
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Obj, Promise, Value
+from pwlint.trace import terms
+from pwlint.trace.files import FUNCTION
+from pwlint.trace.terms import Hole, Op, Term, operation
+
+_DEEPEST_RECORD = 4
+
+
+def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
+    if isinstance(value, SCALARS):
+        return value
+    if isinstance(value, Foreign):
+        return Hole("unknown", value.epoch.lifetime, m.entry, value.born)
+    if isinstance(value, Closure):
+        return FUNCTION
+    if depth and isinstance(value, Arr):
+        items = [to_term(m, item, depth - 1) for item in value.values()[: terms.LARGEST_TERM]]
+        return operation("some", (count_of(value), *items)) if value.maybes else operation("list", items)
+    if depth and isinstance(value, Obj) and value.cls is None and len(value.slots) < terms.LARGEST_TERM:
+        known = terms.record({str(key): to_term(m, item, depth - 1) for key, item in value.slots.items()})
+        return operation("some", (m.draw("unknown"), known)) if value.is_open else known
+    return m.draw("unknown")
+
+
+def from_term(m: Machine, term: Term) -> Value:
+    items = terms.items_of(term)
+    return term if items is None else m.array(items)
+
+
+def count_of(array: Arr) -> Term:
+    if not array.maybes:
+        return len(array.items)
+    conditions = (region.condition for maybe in array.maybes for region in maybe.regions)
+    return operation("count", (len(array.items), *dict.fromkeys(conditions)))
+
+
+def truth(value: Value) -> bool | None:
+    if isinstance(value, SCALARS):
+        return terms.truth(value)
+    return None if is_unknown(value) else True
+
+
+def is_unknown(value: Value) -> bool:
+    return isinstance(value, Foreign) and not value.is_known
+
+
+def is_symbolic(value: Value) -> bool:
+    """Whether it is a scalar with holes, or may be one."""
+    return isinstance(value, (Hole, Op)) or is_unknown(value)
+
+
+def settled(value: Value) -> Value:
+    while isinstance(value, Promise):
+        value = value.value
+    return value

@@ -1,0 +1,339 @@
+"""Evaluating expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pwlint import ir
+from pwlint.interpreter.branches import choose, merge, perhaps
+from pwlint.interpreter.calls import (
+    bind,
+    call,
+    call_closure,
+    call_method,
+    construct,
+    get_member,
+    holder_of,
+    initialise,
+    key_of,
+    refine,
+    set_fields,
+)
+from pwlint.interpreter.convert import is_symbolic, is_unknown, to_term, truth
+from pwlint.interpreter.loops import as_array
+from pwlint.interpreter.machine import ABSENT, EVALUATORS, Machine, Spanned, evaluate
+from pwlint.interpreter.members import LONGEST_ARRAY, note_keyed_store, set_member, slot_key
+from pwlint.interpreter.modules import read_variable
+from pwlint.interpreter.promises import discard, lose_sight, wait_for
+from pwlint.interpreter.values import (
+    SCALARS,
+    Arr,
+    Class,
+    Closure,
+    Foreign,
+    Maybe,
+    Module,
+    Native,
+    Obj,
+    Scope,
+    Store,
+    Value,
+)
+from pwlint.source import Site
+from pwlint.trace.operators import apply, negate
+from pwlint.trace.terms import Hole, Op, Term, concat, is_nullish
+
+_PLAIN = (ir.Const, ir.Name, ir.Regex)
+"""Nodes with no effects, which need no branch of their own."""
+
+
+def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
+    owner = EVALUATORS[type(node.owner)](m, node.owner, scope)
+    return get_member(m, owner, node.key if isinstance(node.key, str) else evaluate(m, node.key, scope))
+
+
+def _arguments(m: Machine, nodes: Sequence[ir.Expr | ir.Spread], scope: Scope, at: Spanned) -> list[Value]:
+    values: list[Value] = []
+    for node in nodes:
+        if isinstance(node, ir.Const):
+            values.append(node.value)
+        elif isinstance(node, ir.Spread):
+            spread = as_array(m, evaluate(m, node.value, scope), at)
+            values += spread.items
+            if spread.maybes:
+                lose_sight(spread)
+                values += [m.unknown() for _ in range(3)]
+        else:
+            values.append(EVALUATORS[type(node)](m, node, scope))
+    return values
+
+
+def _call(m: Machine, node: ir.Call, scope: Scope) -> Value:
+    callee = node.callee
+    if node.constructs:
+        return construct(m, evaluate(m, callee, scope), _arguments(m, node.args, scope, node), node)
+    if isinstance(callee, ir.Member):
+        if isinstance(callee.owner, ir.Name) and callee.owner.id == "super":
+            return _call_super(m, node, key_of(m, callee.key, scope), scope)
+        owner = EVALUATORS[type(callee.owner)](m, callee.owner, scope)
+        key = callee.key if isinstance(callee.key, str) else evaluate(m, callee.key, scope)
+        return call_method(m, owner, key, _arguments(m, node.args, scope, node), node)
+    if isinstance(callee, ir.Name) and callee.id == "super":
+        return _call_super(m, node, None, scope)
+    return call(m, evaluate(m, callee, scope), _arguments(m, node.args, scope, node), node)
+
+
+def _call_super(m: Machine, node: ir.Call, key: Value, scope: Scope) -> Value:
+    home, this = read_variable(m, "super", scope), read_variable(m, "this", scope)
+    args = _arguments(m, node.args, scope, node)
+    if not isinstance(home, Class):
+        return m.unknown()
+    if key is None and isinstance(this, Obj):
+        initialise(m, home.base, this, args, node)
+        set_fields(m, home, this, home.methods.get("constructor"), m.frame.args)
+        return None
+    method = home.base.method(key) if isinstance(home.base, Class) else None
+    return call_closure(m, method, args, node, this) if method else call(m, m.unknown(), args, node)
+
+
+def _array(m: Machine, node: ir.ArrayLiteral, scope: Scope) -> Value:
+    items: list[Value] = []
+    maybes: list[Maybe] = []
+    for item in node.items:
+        if isinstance(item, ir.Spread):
+            spread = as_array(m, evaluate(m, item.value, scope), node)
+            if len(items) + len(maybes) + len(spread.values()) > LONGEST_ARRAY:
+                lose_sight(spread)
+                spread = as_array(m, m.unknown(), node)
+            items += spread.items
+            maybes += spread.maybes
+        else:
+            items.append(evaluate(m, item, scope))
+    array = m.array(items, maybes)
+    array.literal = m.site(node)
+    return array
+
+
+def spread_into(m: Machine, target: Obj, source: Value) -> None:
+    if isinstance(source, Obj):
+        target.slots.update(source.slots)
+        target.sources += (source,)
+        target.is_open = target.is_open or source.is_open
+    elif isinstance(source, (Foreign, Module, Hole, Op)):
+        # Unknown members may replace any that came before.
+        target.is_open = True
+        for key, value in target.slots.items():
+            if isinstance(value, SCALARS) and m.routine is not m.loading:
+                target.slots[key] = m.unknown()
+
+
+def _object(m: Machine, node: ir.ObjectLiteral, scope: Scope) -> Value:
+    built = Obj({}, m.serial)
+    built.literal = (m.file, node)
+    for entry in node.entries:
+        if isinstance(entry, ir.Spread):
+            spread_into(m, built, evaluate(m, entry.value, scope))
+            continue
+        key = entry.key if isinstance(entry.key, str) else slot_key(m, built, evaluate(m, entry.key, scope))
+        value = built.slots[key] = EVALUATORS[type(entry.value)](m, entry.value, scope)
+        if entry.is_getter and isinstance(value, Closure):
+            value.is_getter = True
+        if isinstance(key, (Hole, Op)):
+            built.is_open = True
+            if built.sources:
+                note_keyed_store(m, built.sources[0], key, value, entry)
+    return built
+
+
+def _function(m: Machine, node: ir.Function, scope: Scope) -> Closure:
+    closure = Closure(node, scope, m.serial)
+    if m.definitions is not None and scope.module.path == m.entry:
+        m.definitions.append(closure)
+    return closure
+
+
+def _class(m: Machine, node: ir.Class, scope: Scope) -> Value:
+    inner = m.scope(scope)
+    cls = Class(node, inner, evaluate(m, node.base, scope) if node.base else None, m.serial)
+    inner.slots.update({node.name: cls, "this": cls})
+    for entry in node.methods:
+        if isinstance(entry.key, str) and isinstance(entry.value, ir.Function):
+            method = cls.methods[entry.key] = Closure(entry.value, inner, m.serial)
+            method.home, method.is_getter = cls, entry.is_getter
+    for entry in sorted(node.statics, key=lambda entry: not isinstance(entry.value, ir.Function)):
+        value = cls.slots[slot_key(m, cls, key_of(m, entry.key, inner))] = evaluate(m, entry.value, inner)
+        if isinstance(value, Closure):
+            value.is_getter = entry.is_getter
+    if m.definitions is not None and scope.module.path == m.entry:
+        m.definitions.append(cls)
+    return cls
+
+
+def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
+    if node.op == "delete" and isinstance(node.operand, ir.Member):
+        owner = evaluate(m, node.operand.owner, scope)
+        if isinstance(owner, Store):
+            m.write(owner, slot_key(m, owner, key_of(m, node.operand.key, scope)), ABSENT)
+        return True
+    value = evaluate(m, node.operand, scope)
+    if node.op == "!":
+        return negate(condition_term(m, value))
+    if node.op == "void":
+        discard(value)
+        return None
+    if node.op == "typeof":
+        if isinstance(value, (Closure, Class, Native)):
+            return "function"
+        if isinstance(value, (Obj, Arr)):
+            return "object"
+        return apply("typeof", to_term(m, value, depth=0))
+    term = to_term(m, value, depth=0)
+    return apply("-", 0, term) if node.op == "-" else apply("Number" if node.op == "+" else node.op, term)
+
+
+def condition_term(m: Machine, value: Value) -> Term:
+    verdict = truth(value)
+    return to_term(m, value, depth=0) if verdict is None else verdict
+
+
+def operate(m: Machine, op: str, left: Value, right: Value) -> Value:
+    if isinstance(left, SCALARS) and isinstance(right, SCALARS):
+        return apply(op, left, right)
+    if isinstance(left, Foreign) and isinstance(right, int):
+        m.library.compared(m, left, right)
+    if op in ("==", "!=") and not is_symbolic(left) and not is_symbolic(right):
+        if not (isinstance(left, Foreign) or isinstance(right, Foreign)) or None in (left, right):
+            return (left is right) == (op == "==")
+    if op == "in" and isinstance(right, Obj) and isinstance(left, str) and not right.is_open:
+        return left in right.slots or (right.cls is not None and right.cls.method(left) is not None)
+    if op == "instanceof" and isinstance(left, Obj) and isinstance(right, Class):
+        return left.cls is not None and right in left.cls.lineage()
+    return apply(op, to_term(m, left, depth=1), to_term(m, right, depth=1))
+
+
+def _binary(m: Machine, node: ir.Binary, scope: Scope) -> Value:
+    return operate(m, node.op, evaluate(m, node.left, scope), evaluate(m, node.right, scope))
+
+
+def _span_of(m: Machine, node: ir.Expr) -> Spanned:
+    start = getattr(node, "start", m.routine.site.start if m.routine.site.file == m.file else 0)
+    return Site(m.file, start, getattr(node, "end", start))
+
+
+def _keeps_left(m: Machine, op: str, left: Value) -> Term:
+    if op != "??":
+        condition = condition_term(m, left)
+        return condition if op == "||" else negate(condition)
+    if not isinstance(left, SCALARS) and not is_unknown(left):
+        return True
+    term = to_term(m, left)
+    nullish = is_nullish(term)
+    return apply("!=", term, None) if nullish is None else not nullish
+
+
+def _logical(m: Machine, node: ir.Logical, scope: Scope) -> Value:
+    left = evaluate(m, node.left, scope)
+    keeps_left = _keeps_left(m, node.op, left)
+    if keeps_left is True:
+        return left
+    if keeps_left is False:
+        return evaluate(m, node.right, scope)
+    if isinstance(node.right, _PLAIN):
+        right = evaluate(m, node.right, scope)
+    else:
+        right = perhaps(
+            m, negate(keeps_left), _span_of(m, node.right), lambda: evaluate(m, node.right, scope)
+        )
+    if node.op == "&&" and isinstance(right, SCALARS) and not isinstance(right, str):
+        return apply("and", to_term(m, left), right)
+    return merge(m, keeps_left, left, right)
+
+
+def _conditional(m: Machine, node: ir.Conditional, scope: Scope) -> Value:
+    condition = condition_term(m, evaluate(m, node.test, scope))
+    if isinstance(condition, bool):
+        return evaluate(m, node.then if condition else node.otherwise, scope)
+    if isinstance(node.then, _PLAIN) and isinstance(node.otherwise, _PLAIN):
+        return merge(m, condition, evaluate(m, node.then, scope), evaluate(m, node.otherwise, scope))
+    return choose(
+        m,
+        condition,
+        _span_of(m, node.test),
+        lambda: evaluate(m, node.then, scope),
+        lambda: evaluate(m, node.otherwise, scope),
+    )
+
+
+def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
+    target = node.target
+    if not isinstance(target, (ir.Name, ir.Member)):
+        value = evaluate(m, node.value, scope)
+        bind(m, target, value, scope, declares=False)
+        return value
+    owner: Value | Scope
+    if isinstance(target, ir.Name):
+        owner, key = holder_of(target.id, scope), target.id
+    else:
+        owner, key = evaluate(m, target.owner, scope), key_of(m, target.key, scope)  # type: ignore[assignment]
+    if isinstance(owner, Store) and (node.op or isinstance(node.value, ir.Binary)):
+        _forget_shared_counter(m, owner, key)
+    before = None
+    if node.op:
+        before = read_variable(m, key, scope) if isinstance(owner, Scope) else get_member(m, owner, key)
+    value = _combined(m, node, before, scope)
+    if isinstance(owner, Scope):
+        m.write(owner, key, value)
+    elif value is not before or not node.op:
+        set_member(m, owner, key, value, node)
+    return before if node.gives_old else value
+
+
+def _forget_shared_counter(m: Machine, store: Store, key: Value) -> None:
+    """A number that outlives the routine has been advanced by any that ran before it."""
+    if store.born < m.routine_born and isinstance(key, str) and (store, key) not in m.kept:
+        if type(store.slots.get(key)) is int:
+            m.write(store, key, m.draw("counter"))
+
+
+def _combined(m: Machine, node: ir.Assign, before: Value, scope: Scope) -> Value:
+    if node.op not in ("&&", "||", "??"):
+        value = evaluate(m, node.value, scope)
+        return operate(m, node.op, before, value) if node.op else value
+    keeps = _keeps_left(m, node.op, before)
+    if isinstance(keeps, bool):
+        return before if keeps else evaluate(m, node.value, scope)
+    return choose(m, keeps, node, lambda: before, lambda: evaluate(m, node.value, scope))
+
+
+def _opaque(m: Machine, parts: Sequence[ir.Expr], scope: Scope) -> Value:
+    for part in parts:
+        lose_sight(evaluate(m, part, scope))
+    return m.unknown()
+
+
+EVALUATORS.update(
+    {
+        ir.Const: lambda m, node, scope: node.value,
+        ir.Regex: lambda m, node, scope: Op("regex", (node.pattern, node.flags)),
+        ir.Name: lambda m, node, scope: read_variable(m, node.id, scope),
+        ir.Template: lambda m, node, scope: concat(
+            [to_term(m, evaluate(m, part, scope), depth=1) for part in node.parts]
+        ),
+        ir.Member: _member,
+        ir.Call: _call,
+        ir.ArrayLiteral: _array,
+        ir.ObjectLiteral: _object,
+        ir.Unary: _unary,
+        ir.Binary: _binary,
+        ir.Logical: _logical,
+        ir.Conditional: _conditional,
+        ir.Assign: _assign,
+        ir.Await: lambda m, node, scope: wait_for(m, EVALUATORS[type(node.value)](m, node.value, scope)),
+        ir.Yield: lambda m, node, scope: _opaque(m, [node.value], scope),
+        ir.Sequence: lambda m, node, scope: [evaluate(m, item, scope) for item in node.items][-1],
+        ir.Cast: lambda m, node, scope: refine(m, evaluate(m, node.value, scope), node.annotation, scope),
+        ir.Opaque: lambda m, node, scope: _opaque(m, node.parts, scope),
+        ir.Function: _function,
+        ir.Class: _class,
+    }
+)

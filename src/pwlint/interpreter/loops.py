@@ -1,0 +1,144 @@
+"""Repetition. Short known loops are unrolled; any other runs once, as a pass that stands for all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from pwlint.interpreter.branches import Body, Outcome, attempt, commit, condition_of, land, merge
+from pwlint.interpreter.convert import count_of, to_term
+from pwlint.interpreter.machine import ABSENT, Journal, Machine, Spanned
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.values import SCALARS, Arr, Foreign, Maybe, Obj, Value
+from pwlint.trace.effects import Region
+from pwlint.trace.terms import Hole, Op, operation
+
+_UNROLLED_IN_A_TEST = 12
+_UNROLLED_AT_LOAD = 1000
+
+Visit = Callable[[Value, Value], str | None]
+
+
+def unroll_limit(m: Machine) -> int:
+    """Loops at load time declare tests and projects, so each of their passes counts."""
+    return _UNROLLED_AT_LOAD if m.routine is m.loading else _UNROLLED_IN_A_TEST
+
+
+def _carried(m: Machine, writes: Journal) -> Journal:
+    """What the written cells may hold when a later pass starts."""
+    carried: Journal = {}
+    for (store, key), after in writes.items():
+        before = store.slots.get(key, ABSENT)
+        if isinstance(key, (Hole, Op)) or before is after:
+            continue
+        if isinstance(after, SCALARS) or (isinstance(after, Foreign) and not after.is_known):
+            counts = isinstance(before, (int, Hole)) and not isinstance(before, bool)
+            carried[store, key] = m.draw("counter" if counts else "carried")
+    return carried
+
+
+def any_pass(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
+    """Runs the body as any pass. If it changes older cells, it runs again with those unknown."""
+    effects, resized, promised = len(m.routine.effects), len(m.resized), len(m.promised)
+    assertions, jumps, results = m.routine.assertions, len(m.jumps), len(m.frame.results)
+    outcome = attempt(m, regions, body)
+    if any(region.repeats for region in regions) and (carried := _carried(m, outcome.writes)):
+        del m.routine.effects[effects:], m.promised[promised:], m.jumps[jumps:], m.frame.results[results:]
+        m.routine.assertions = assertions
+        m.undo_resizes(resized)
+        regions[-1].left = regions[-1].resumes = 0
+        for (store, key), value in carried.items():
+            m.write(store, key, value)
+        outcome = attempt(m, regions, body)
+    land(m, jumps, "continue")
+    for region in regions:
+        region.end = m.tick()
+    if outcome.writes:
+        commit(m, condition_of(m, regions), outcome.writes, {})
+    return outcome
+
+
+def unknown_items(m: Machine, source: Value, node: Spanned) -> Arr:
+    """The items of something whose contents are not in view."""
+    term = to_term(m, source, depth=0)
+    loop = m.region("loop", node, term)
+    item: Value = m.unknown()
+    if isinstance(source, (Hole, Op)):
+        item = operation("get", (term, m.draw("index")))
+    return m.array((), [Maybe((loop,), item)])
+
+
+def as_array(m: Machine, source: Value, node: Spanned) -> Arr:
+    if isinstance(source, Arr):
+        return source
+    if isinstance(source, str) and len(source) <= _UNROLLED_AT_LOAD:
+        return m.array(list(source))
+    if isinstance(source, Obj) and source.is_map:
+        return entries_of(m, source, node)
+    return unknown_items(m, source, node)
+
+
+def entries_of(m: Machine, source: Value, node: Spanned) -> Arr:
+    if isinstance(source, Arr):
+        pairs = [m.array((index, item)) for index, item in enumerate(source.items)]
+        maybes = [Maybe(regions, m.array((m.draw("index"), item))) for regions, item in source.maybes]
+        return m.array(pairs, maybes)
+    known = source.slots.items() if isinstance(source, Obj) else ()
+    pairs = [m.array(pair) for pair in known if not isinstance(pair[0], (Hole, Op))]
+    if isinstance(source, Obj) and not source.is_open:
+        return m.array(pairs)
+    lose_sight(source)
+    loop = m.region("loop", node, m.draw("unknown"))
+    return m.array(pairs, [Maybe((loop,), m.array((m.unknown(), m.unknown())))])
+
+
+def _passes(m: Machine, array: Arr, node: Spanned) -> Iterator[Maybe]:
+    limit = unroll_limit(m)
+    if len(array.items) + len(array.maybes) <= limit:
+        yield from (Maybe((), item) for item in array.items)
+        yield from array.maybes
+        return
+    lose_sight(array)
+    loop = m.region("loop", node, count_of(array))
+    first, *_, last = array.values()
+    yield Maybe((loop,), merge(m, m.draw("index"), first, last) if first != last else m.unknown())
+
+
+def for_each(m: Machine, source: Value, node: Spanned, visit: Visit) -> str | None:
+    """Calls `visit` with each item and its index. Gives a jump that certainly leaves the loop's function."""
+    array = as_array(m, source, node)
+    outer, jumps = m.regions, len(m.jumps)
+    jump = None
+    for index, (regions, item) in enumerate(_passes(m, array, node)):
+        if not m.step(node):
+            lose_sight(array)
+            break
+        if regions:
+            # The copies keep their serials, so values drawn in the first loop still vary with its passes.
+            again = [
+                Region(region.kind, region.serial, m.site(node), region.condition, region.arm, end=m.tick())
+                for region in regions
+            ]
+            any_pass(m, again, partial(_visit_any, m, visit, item))
+            continue
+        jump = run_pass(m, partial(visit, item, index))
+        if jump:
+            break
+    m.regions = outer
+    land(m, jumps, "break")
+    return jump if jump in ("return", "throw") else None
+
+
+def _visit_any(m: Machine, visit: Visit, item: Value) -> str | None:
+    return visit(item, m.draw("index"))
+
+
+def run_pass(m: Machine, body: Body) -> str | None:
+    """One certain pass. An arm that may have left the loop still bounds the later passes."""
+    regions, jumps = m.regions, len(m.jumps)
+    jump = body()
+    if any(kind == "continue" for kind, _ in m.jumps[jumps:]):
+        m.regions = regions
+        land(m, jumps, "continue")
+        return None
+    return None if jump == "continue" else jump

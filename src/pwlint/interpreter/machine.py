@@ -1,0 +1,295 @@
+"""The state of one interpretation: the heap's journal, the call stack and what has been recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeAlias, TypeVar, cast
+
+from pwlint import ir
+from pwlint.interpreter.values import (
+    Arr,
+    Class,
+    Closure,
+    Epoch,
+    Foreign,
+    Maybe,
+    Module,
+    Obj,
+    Promise,
+    Scope,
+    Store,
+    Value,
+)
+from pwlint.source import Problem, Site
+from pwlint.trace.effects import AnyEffect, Phase, Region, RegionKind
+from pwlint.trace.files import Routine
+from pwlint.trace.terms import Hole, Lifetime, Term
+
+STEPS_PER_ROUTINE = 30_000
+STEPS_PER_FILE = 1_000_000
+_LOADING_STARTS = -(10**12)
+"""Modules load on first use, but on a clock of their own, so that they are older than any test."""
+
+ABSENT = cast(Value, object())
+Journal: TypeAlias = dict[tuple[Store, Any], Value]
+E = TypeVar("E", bound=AnyEffect)
+S = TypeVar("S")
+
+
+class Spanned(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+class Sources(Protocol):
+    """Where code comes from."""
+
+    def locate(self, specifier: str, importer: str) -> str | None: ...
+
+    def code(self, path: str) -> ir.Module: ...
+
+    def acts_when_loaded(self, path: str) -> bool: ...
+
+
+class Library(Protocol):
+    """What everything outside the project's source does. The interpreter names no library itself."""
+
+    def package(self, m: Machine, specifier: str) -> Value: ...
+
+    def global_value(self, m: Machine, name: str, module: Module) -> Value: ...
+
+    def instance(self, m: Machine, specifier: str, path: Sequence[str]) -> Value: ...
+
+    def member(self, m: Machine, owner: Foreign, key: Value) -> Value: ...
+
+    def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value: ...
+
+    def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value: ...
+
+    def compared(self, m: Machine, value: Foreign, constant: int) -> None: ...
+
+
+class Frame:
+    """One call. `node` is None when a library or the runner made it, and `file` is the caller's."""
+
+    __slots__ = ("args", "born", "caller", "depth", "file", "function", "node", "promise", "results")
+
+    def __init__(
+        self,
+        caller: Frame | None,
+        function: ir.Function | None,
+        node: Spanned | None,
+        file: str,
+        args: Sequence[Value],
+        born: int,
+    ) -> None:
+        self.caller = caller
+        self.function = function
+        self.node = node
+        self.file = file
+        self.args = args
+        self.born = born
+        self.depth: int = caller.depth + 1 if caller else 0
+        self.promise: Promise | None = caller.promise if caller else None
+        self.results: list[tuple[tuple[Region, ...], Value]] = []
+
+    def stack(self) -> list[Frame]:
+        """Outermost first."""
+        frames = [self]
+        while (caller := frames[-1].caller) is not None:
+            frames.append(caller)
+        return frames[::-1]
+
+
+class Machine:
+    def __init__(self, entry: str, sources: Sources, library: Library) -> None:
+        self.entry = entry
+        self.sources = sources
+        self.library = library
+        self.modules: dict[str, Module] = {}
+        self.loading = Routine("load", Site(entry, 0, 0))
+        self.problems: set[Problem] = set()
+        self.called: dict[ir.Function, str] = {}
+        self.definitions: list[Closure | Class] | None = None
+        """Collects what the entry file defines, when its uncalled functions are to be checked."""
+        self.promised: list[tuple[AnyEffect, Promise]] = []
+        self.total_steps = 0
+        self._states: dict[type, Any] = {}
+
+        self.serial = 1
+        self.first_serial = _LOADING_STARTS
+        self._other_serial = _LOADING_STARTS
+        self.file = entry
+        self.routine = self.loading
+        self.routine_born = 0
+        self.steps = 0
+        self.phase: Phase = "body"
+        self.epoch = Epoch("module", entry)
+        self.frame = Frame(None, None, None, entry, (), 0)
+        self.regions: tuple[Region, ...] = ()
+        self.jumps: list[tuple[str, Region]] = []
+
+        self.journal: Journal = {}
+        self.journal_born = _LOADING_STARTS
+        self.resized: list[tuple[Arr, tuple[Value, ...], tuple[Maybe, ...]]] = []
+        self.kept: Journal = {}
+        """The cells older than the routine that it has written."""
+
+    def state(self, kind: type[S]) -> S:
+        """What a part of the catalog or a runner remembers during this interpretation."""
+        found: S | None = self._states.get(kind)
+        if found is None:
+            found = self._states[kind] = kind()
+        return found
+
+    def tick(self) -> int:
+        self.serial += 1
+        return self.serial
+
+    def site(self, node: Spanned) -> Site:
+        return Site(self.file, node.start, node.end)
+
+    def unknown(self) -> Foreign:
+        self.serial += 1
+        return Foreign("", self.serial, self.epoch)
+
+    def known(self, name: str, owner: Value = None, args: Sequence[Value] | None = None) -> Foreign:
+        self.serial += 1
+        return Foreign(name, self.serial, self.epoch, True, owner, "", args)
+
+    def draw(self, kind: str) -> Hole:
+        """A module numbers its own random values, so that every spec that loads it names them alike."""
+        epoch = self.epoch
+        if epoch.lifetime == "module" and kind in ("random", "clock") and epoch.origin != self.entry:
+            epoch.draws += 1
+            return Hole(kind, "module", epoch.origin, epoch.draws)
+        return Hole(kind, epoch.lifetime, self.entry, self.tick())
+
+    def object(self, **slots: Value) -> Obj:
+        return Obj(slots, self.serial)
+
+    def array(self, items: Sequence[Value], maybes: Sequence[Maybe] = ()) -> Arr:
+        return Arr(items, self.serial, maybes)
+
+    def promise(self, value: Value, node: Spanned) -> Promise:
+        return Promise(value, (self.file, node.start, node.end))
+
+    def region(self, kind: RegionKind, node: Spanned, condition: Term = True) -> Region:
+        return Region(kind, self.tick(), self.site(node), condition)
+
+    def scope(self, parent: Scope) -> Scope:
+        return Scope(parent, parent.module, self.serial)
+
+    def write(self, store: Store, key: Any, value: Value) -> None:
+        if store.born < self.journal_born:
+            self.journal.setdefault((store, key), store.slots.get(key, ABSENT))
+        if store.born < self.routine_born:
+            self.kept.setdefault((store, key), store.slots.get(key, ABSENT))
+        if value is ABSENT:
+            store.slots.pop(key, None)
+        else:
+            store.slots[key] = value
+
+    def resize(self, array: Arr, items: Sequence[Value], maybes: Sequence[Maybe]) -> None:
+        self.resized.append((array, array.items, array.maybes))
+        array.items, array.maybes = tuple(items), tuple(maybes)
+
+    def undo_resizes(self, count: int) -> None:
+        while len(self.resized) > count:
+            array, items, maybes = self.resized.pop()
+            array.items, array.maybes = items, maybes
+
+    def regions_since(self, born: int) -> tuple[Region, ...]:
+        """The open regions that a value made at `born` was not made in."""
+        return tuple(region for region in self.regions if max(region.serial, region.end) > born)
+
+    def step(self, node: Spanned) -> bool:
+        """Counts one call or pass, and says whether the budget allows it."""
+        self.steps += 1
+        self.total_steps += 1
+        if self.steps <= STEPS_PER_ROUTINE and self.total_steps <= STEPS_PER_FILE:
+            return True
+        if self.total_steps > STEPS_PER_FILE:
+            self.give_up(Site(self.entry, 0, 0), f"the file makes more than {STEPS_PER_FILE:,} calls")
+        else:
+            self.give_up(self.routine.site, f"this code makes more than {STEPS_PER_ROUTINE:,} calls")
+        return False
+
+    def give_up(self, site: Site, reason: str) -> None:
+        self.problems.add(Problem(site, "limit", f"{reason}; the rest of them were not followed"))
+
+    def record(self, effect: E, site: Site, callee: str = "") -> E:
+        effect.site = site
+        effect.callee = callee
+        effect.chain = tuple(
+            Site(frame.file, frame.node.start, frame.node.end) for frame in self.frame.stack() if frame.node
+        )
+        effect.regions = self.regions
+        effect.serial = self.tick()
+        effect.phase = self.phase
+        effect.assertions = self.routine.assertions
+        self.routine.effects.append(effect)
+        return effect
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """Runs code that the runner starts, clear of the calls and branches that happen to be open."""
+        saved = self.frame, self.regions, self.jumps, self.file, self.phase
+        self.frame = Frame(None, None, None, self.file, (), self.serial)
+        self.regions, self.jumps = (), []
+        try:
+            yield
+        finally:
+            self.frame, self.regions, self.jumps, self.file, self.phase = saved
+
+    @contextmanager
+    def running(self, routine: Routine, lifetime: Lifetime, origin: str = "") -> Iterator[None]:
+        saved = self.routine, self.routine_born, self.epoch, self.steps, self.kept
+        self.routine, self.epoch = routine, Epoch(lifetime, origin or self.entry)
+        self.routine_born = _LOADING_STARTS if routine is self.loading else self.tick()
+        self.steps, self.kept = 0, {}
+        try:
+            with self.apart():
+                yield
+        finally:
+            self.routine, self.routine_born, self.epoch, self.steps, self.kept = saved
+
+    @contextmanager
+    def at_load_time(self, path: str) -> Iterator[None]:
+        """A module loads once and for good, whatever branch or test first needs it."""
+        is_nested = self.serial < 0
+        saved = self.journal, self.journal_born, self.resized
+        self.journal, self.journal_born, self.resized = {}, _LOADING_STARTS, []
+        if not is_nested:
+            self.serial, self._other_serial = self._other_serial, self.serial
+        try:
+            with self.running(self.loading, "module", path):
+                self.file, self.phase = path, "setup"
+                yield
+        finally:
+            self.journal, self.journal_born, self.resized = saved
+            if not is_nested:
+                self.serial, self._other_serial = self._other_serial, self.serial
+
+
+Evaluator: TypeAlias = Callable[[Machine, Any, Scope], Value]
+Executor: TypeAlias = Callable[[Machine, Any, Scope], str | None]
+EVALUATORS: dict[type, Evaluator] = {}
+EXECUTORS: dict[type, Executor] = {}
+
+
+def evaluate(m: Machine, node: ir.Expr, scope: Scope) -> Value:
+    return EVALUATORS[type(node)](m, node, scope)
+
+
+def execute(m: Machine, body: Sequence[ir.Stmt], scope: Scope) -> str | None:
+    """Gives the kind of jump that certainly ends the statements, if one does."""
+    for statement in body:
+        jump = EXECUTORS[type(statement)](m, statement, scope)
+        if jump:
+            return jump
+    return None

@@ -1,0 +1,182 @@
+"""Reading and writing the members of a value."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from pwlint.interpreter.convert import count_of, from_term, is_symbolic, to_term
+from pwlint.interpreter.machine import ABSENT, Machine, Spanned
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.values import (
+    SCALARS,
+    Arr,
+    Class,
+    Closure,
+    Foreign,
+    Maybe,
+    Module,
+    Obj,
+    Store,
+    Value,
+)
+from pwlint.trace.effects import KeyedStore
+from pwlint.trace.operators import apply
+from pwlint.trace.terms import Hole, Op, holes, operation, operations, text_of
+
+LONGEST_ARRAY = 2000
+
+
+def slot_key(m: Machine, owner: Value, key: Value) -> Hashable:
+    if isinstance(key, str):
+        return key
+    if isinstance(key, (int, float, type(None))):
+        return key if isinstance(owner, Obj) and owner.is_map else text_of(key)
+    return to_term(m, key, depth=1) if isinstance(key, (Foreign, Hole, Op, Arr)) else key
+
+
+def stored_member(m: Machine, owner: Value, key: Value) -> Value:
+    """A member as it is stored: a getter is not run, and a module's export is not looked up."""
+    if isinstance(owner, Obj):
+        return _object_member(m, owner, slot_key(m, owner, key))
+    if isinstance(owner, Foreign):
+        found = owner.slots.get(key, ABSENT) if isinstance(key, str) else ABSENT
+        return m.library.member(m, owner, key) if found is ABSENT else found
+    if isinstance(owner, Arr):
+        return _array_member(m, owner, key)
+    if isinstance(owner, SCALARS):
+        # An absent owner is nearly always a value that was set somewhere out of view.
+        return from_term(m, apply("get", owner, to_term(m, key)))
+    if isinstance(owner, Class):
+        for cls in owner.lineage():
+            if key in cls.slots:
+                return cls.slots[key]
+        return owner.node.name if key == "name" else m.unknown()
+    if isinstance(owner, Closure):
+        if key == "prototype":
+            return owner.slots.setdefault(key, m.object())
+        return owner.slots.get(key) if key in owner.slots else m.unknown()
+    return m.unknown()
+
+
+def _object_member(m: Machine, owner: Obj, key: Hashable) -> Value:
+    if isinstance(key, (Hole, Op)):
+        return lookup(m, owner, key)
+    if owner.is_map:
+        return m.unknown() if owner.is_open or key != "size" else len(owner.slots)
+    found = owner.slots.get(key, ABSENT)
+    if found is ABSENT and owner.cls is not None:
+        found = owner.cls if key == "constructor" else owner.cls.method(key) or ABSENT
+    if found is not ABSENT:
+        return found
+    if not owner.is_open:
+        return None
+    unknown = owner.slots[key] = m.unknown()
+    return unknown
+
+
+def lookup(m: Machine, owner: Obj, key: Hashable) -> Value:
+    """An entry of a map, or of an object used as one."""
+    found = owner.slots.get(key, ABSENT)
+    if found is not ABSENT:
+        return found
+    if not isinstance(key, (Hole, Op)):
+        return m.unknown() if owner.is_open else None
+    if owner.slots and not owner.is_open and not any(hole.lifetime for hole in holes(key)):
+        return apply("get", to_term(m, owner), key)
+    lose_sight(owner)
+    return operation("entry", (owner.born, key, m.draw("unknown")))
+
+
+def _array_member(m: Machine, array: Arr, key: Value) -> Value:
+    if key in ("length", "size"):
+        return count_of(array)
+    if isinstance(key, int) and 0 <= key < len(array.items):
+        return array.items[key]
+    if isinstance(key, int) and not array.maybes:
+        return None
+    if is_symbolic(key) and not array.maybes:
+        lose_sight(array)
+        first = array.items[0] if array.items else None
+        if isinstance(first, Foreign) and first.is_known:
+            return first
+        return apply("get", to_term(m, array), to_term(m, key))
+    if not isinstance(key, str):
+        return any_item(m, array)
+    return m.unknown()
+
+
+def any_item(m: Machine, array: Arr) -> Value:
+    """One item, when which one is not known. Only an item that stands for many keeps its shape."""
+    lose_sight(array)
+    values = array.values()
+    if len(values) == 1 and isinstance(values[0], (Obj, Foreign)) and not _has_draws(m, values[0]):
+        return values[0]
+    return m.unknown()
+
+
+def _has_draws(m: Machine, value: Obj | Foreign) -> bool:
+    if isinstance(value, Foreign):
+        return not value.is_known
+    return any(hole.lifetime for hole in holes(to_term(m, value)))
+
+
+def push(m: Machine, array: Arr, values: list[Value]) -> None:
+    regions = m.regions_since(array.born)
+    if len(array.items) + len(array.maybes) > LONGEST_ARRAY:
+        lose_sight(m.array(values))
+    elif regions:
+        m.resize(array, array.items, [*array.maybes, *(Maybe(regions, value) for value in values)])
+    elif array.maybes:
+        here = m.region("branch", m.routine.site)
+        m.resize(array, array.items, [*array.maybes, *(Maybe((here,), value) for value in values)])
+    else:
+        m.resize(array, [*array.items, *values], ())
+
+
+def scramble(m: Machine, array: Arr, node: Spanned) -> None:
+    """After a change that is not followed, the array may hold anything."""
+    lose_sight(array)
+    loop = m.region("loop", node, m.draw("unknown"))
+    m.resize(array, (), [Maybe((loop,), m.unknown())])
+
+
+def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned) -> None:
+    if isinstance(owner, Arr):
+        if key == "length" and value == 0 and not m.regions_since(owner.born):
+            lose_sight(owner)
+            m.resize(owner, (), ())
+        elif key == len(owner.items):
+            push(m, owner, [value])
+        else:
+            lose_sight(value)
+            scramble(m, owner, node)
+        return
+    if isinstance(owner, Module):
+        owner = owner.scope  # type: ignore[assignment]
+    slot = slot_key(m, owner, key)
+    if not isinstance(slot, str) or not isinstance(owner, Obj):
+        lose_sight(value)
+    if isinstance(slot, (Hole, Op)):
+        note_keyed_store(m, owner, slot, value, node)
+        if isinstance(owner, Obj):
+            owner.is_open = True
+    if isinstance(owner, Store):
+        m.write(owner, slot, value)
+
+
+def note_keyed_store(m: Machine, container: Value, key: Hole | Op, value: Value, node: Spanned) -> None:
+    """Records a store whose key the runner fills in, since two such keys may be equal."""
+    if all(hole.lifetime for hole in holes(key)):
+        return
+    term = to_term(m, value)
+    builds_on_entry = any(entry.args[1] == key for entry in operations(term, "entry"))
+    store = KeyedStore(key=key, value=term, accumulates=builds_on_entry or _holds_collection(value))
+    store.container_born = container.born if isinstance(container, Store) else 0
+    m.record(store, m.site(node))
+
+
+def _holds_collection(value: Value, depth: int = 1) -> bool:
+    if isinstance(value, Obj) and not value.is_map:
+        parts = value.slots.values()
+        return not parts or (depth > 0 and any(_holds_collection(part, depth - 1) for part in parts))
+    return isinstance(value, (Arr, Obj))

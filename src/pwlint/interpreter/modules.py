@@ -1,0 +1,106 @@
+"""Loading modules and linking their names. A module loads when one of its names is first used."""
+
+from __future__ import annotations
+
+from pwlint import ir
+from pwlint.interpreter.machine import ABSENT, EXECUTORS, Machine
+from pwlint.interpreter.members import stored_member
+from pwlint.interpreter.values import SCALARS, Module, Obj, Scope, Value
+
+_DEEPEST_REEXPORT = 30
+
+
+def load(m: Machine, path: str) -> Module:
+    if path in m.modules:
+        return m.modules[path]
+    code = m.sources.code(path)
+    m.problems.update(code.problems)
+    with m.at_load_time(path):
+        module = m.modules[path] = Module(code, m.tick())
+        module.scope.slots.update(dict.fromkeys(code.variables))
+        for entry in code.imports:
+            target = None if entry.is_type else m.sources.locate(entry.specifier, path)
+            if target and (not entry.name or m.sources.acts_when_loaded(target)):
+                load(m, target)
+        for statement in code.body:
+            # A throw here is usually a check for a missing secret, which a real run passes.
+            EXECUTORS[type(statement)](m, statement, module.scope)
+            m.regions = ()
+    return module
+
+
+def require(m: Machine, specifier: str, importer: str) -> Value:
+    path = m.sources.locate(specifier, importer)
+    if path is None:
+        return m.library.package(m, specifier)
+    module = load(m, path)
+    if module.code.exports or module.code.star_exports:
+        return module
+    exports = module.commonjs.slots.get("exports")
+    is_lost = module.code.problems and isinstance(exports, Obj) and not exports.slots
+    return m.unknown() if is_lost else exports
+
+
+def read_variable(m: Machine, name: str, scope: Scope) -> Value:
+    current: Scope | None = scope
+    while current is not None:
+        found = current.slots.get(name, ABSENT)
+        if found is not ABSENT:
+            return found
+        current = current.parent
+    return _outer_variable(m, name, scope.module, 0)
+
+
+def _outer_variable(m: Machine, name: str, module: Module, depth: int) -> Value:
+    entry = module.imports.get(name)
+    if entry is None:
+        return m.library.global_value(m, name, module)
+    found = _imported(m, entry, module, depth)
+    # Scalars are read anew each time, since `export let` is a live binding.
+    if not isinstance(found, SCALARS):
+        module.scope.slots[name] = found
+    return found
+
+
+def _imported(m: Machine, entry: ir.Import, importer: Module, depth: int) -> Value:
+    source = require(m, entry.specifier, importer.path)
+    if entry.name == "*":
+        return source
+    if isinstance(source, Module):
+        found = export_of(m, source, entry.name, depth + 1)
+        return m.unknown() if found is ABSENT else found
+    if entry.name == "default":
+        return source.slots["default"] if isinstance(source, Obj) and "default" in source.slots else source
+    found = stored_member(m, source, entry.name)
+    return m.unknown() if found is None else found
+
+
+def export_of(m: Machine, module: Module, name: str, depth: int = 0, seen: set[str] | None = None) -> Value:
+    """ABSENT when the module has no such export."""
+    seen = set() if seen is None else seen
+    if depth > _DEEPEST_REEXPORT or module.path in seen:
+        return ABSENT
+    seen.add(module.path)
+    local = module.code.exports.get(name)
+    if local is not None:
+        found = module.scope.slots.get(local, ABSENT)
+        return _outer_variable(m, local, module, depth) if found is ABSENT else found
+    packages: list[Value] = []
+    for specifier in module.code.star_exports:
+        source = require(m, specifier, module.path)
+        if isinstance(source, Module):
+            found = export_of(m, source, name, depth + 1, seen)
+            if found is not ABSENT:
+                return found
+        elif not isinstance(source, Obj) or name in source.slots:
+            packages.append(source)
+    return stored_member(m, packages[0], name) if packages else ABSENT
+
+
+def default_export(m: Machine, path: str) -> Value:
+    module = load(m, path)
+    if module.code.exports:
+        found = export_of(m, module, "default")
+        return None if found is ABSENT else found
+    exports = module.commonjs.slots.get("exports")
+    return exports.slots.get("default", exports) if isinstance(exports, Obj) else exports

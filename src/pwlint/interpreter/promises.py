@@ -1,0 +1,66 @@
+"""Who waits for a promise. Nothing really waits here: asynchronous code runs where it is called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pwlint.interpreter.convert import settled
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.values import Arr, Obj, Promise, Value
+from pwlint.source import Site
+from pwlint.trace.effects import Drop
+
+
+def promises_in(value: Value, depth: int = 2) -> Iterator[Promise]:
+    if isinstance(value, Promise):
+        yield value
+    elif depth and isinstance(value, (Arr, Obj)):
+        for item in value.values() if isinstance(value, Arr) else value.slots.values():
+            if isinstance(item, (Promise, Arr, Obj)):
+                yield from promises_in(item, depth - 1)
+
+
+def wait_for(m: Machine, value: Value) -> Value:
+    waiter = m.frame.promise
+    if isinstance(value, Promise):
+        if waiter is None:
+            value.is_waited = True
+        else:
+            value.holders.append(waiter)
+    if waiter is not None and waiter.paused is None:
+        waiter.paused = m.serial
+    return settled(value)
+
+
+def hold(holder: Promise, value: Value) -> Value:
+    if isinstance(value, Promise) and value is not holder:
+        value.holders.append(holder)
+    return settled(value)
+
+
+def lose_sight(value: Value) -> None:
+    """Code that is not followed may well wait for the promises in the value."""
+    for promise in promises_in(value):
+        promise.is_waited = True
+
+
+def discard(value: Value) -> None:
+    for promise in promises_in(value, 1):
+        promise.is_discarded = True
+
+
+def settle_fates(m: Machine) -> None:
+    """Runs last, because a hook or a teardown may wait for what a test has stored."""
+    for effect, promise in m.promised:
+        reached = [promise]
+        seen = {promise}
+        for each in reached:
+            for holder in each.holders:
+                if holder not in seen:
+                    seen.add(holder)
+                    reached.append(holder)
+        if any(each.is_waited for each in reached):
+            continue
+        last = next((each for each in reached if not each.holders), promise)
+        is_late = any(each.paused is not None and each.paused < effect.serial for each in reached)
+        effect.drop = Drop(Site(*last.span), is_late, last.is_discarded)

@@ -1,0 +1,200 @@
+"""Executing statements. Each gives the kind of jump that certainly ends it, if one does."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from pwlint import ir
+from pwlint.interpreter.branches import branch, land
+from pwlint.interpreter.calls import bind, get_member, refine
+from pwlint.interpreter.expressions import condition_term, operate
+from pwlint.interpreter.loops import any_pass, entries_of, for_each, run_pass, unroll_limit
+from pwlint.interpreter.machine import EVALUATORS, EXECUTORS, Machine, evaluate, execute
+from pwlint.interpreter.promises import discard, wait_for
+from pwlint.interpreter.values import Arr, Promise, Scope, Value
+from pwlint.trace.operators import negate
+from pwlint.trace.terms import FAILURE, Term
+
+
+def _run(m: Machine, node: ir.Stmt, scope: Scope) -> str | None:
+    return EXECUTORS[type(node)](m, node, scope)
+
+
+def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> None:
+    value = EVALUATORS[type(node.value)](m, node.value, scope)
+    if isinstance(value, (Promise, Arr)) and not isinstance(node.value, ir.Assign):
+        discard(value)
+
+
+def _declare(m: Machine, node: ir.Declare, scope: Scope) -> None:
+    value = None if node.value is None else EVALUATORS[type(node.value)](m, node.value, scope)
+    if node.annotation is not None:
+        value = refine(m, value, node.annotation, scope)
+    bind(m, node.target, value, scope, declares=True)
+
+
+def _declare_type(m: Machine, node: ir.DeclareType, scope: Scope) -> None:
+    scope.module.types[node.name] = node.annotation
+
+
+def _block(m: Machine, node: ir.Block, scope: Scope) -> str | None:
+    return execute(m, node.body, m.scope(scope) if node.has_scope else scope)
+
+
+def _if(m: Machine, node: ir.If, scope: Scope) -> str | None:
+    condition = condition_term(m, evaluate(m, node.test, scope))
+    if isinstance(condition, bool):
+        arm = node.then if condition else node.otherwise
+        return _run(m, arm, scope) if arm else None
+    otherwise = partial(_run, m, node.otherwise, scope) if node.otherwise else None
+    return branch(m, condition, node, partial(_run, m, node.then, scope), otherwise)
+
+
+def _switch(m: Machine, node: ir.Switch, scope: Scope) -> str | None:
+    subject = evaluate(m, node.subject, scope)
+    scope = m.scope(scope)
+    default = next((index for index, case in enumerate(node.cases) if case.test is None), len(node.cases))
+
+    def run_from(index: int) -> str | None:
+        jump = execute(m, [statement for case in node.cases[index:] for statement in case.body], scope)
+        return None if jump == "break" else jump
+
+    def try_from(first: int) -> str | None:
+        for index, case in enumerate(node.cases[first:], first):
+            if case.test is None:
+                continue
+            matches = condition_term(m, operate(m, "==", subject, evaluate(m, case.test, scope)))
+            if matches is True:
+                return run_from(index)
+            if matches is not False:
+                return branch(m, matches, node, partial(run_from, index), partial(try_from, index + 1))
+        return run_from(default)
+
+    jumps = len(m.jumps)
+    jump = try_from(0)
+    land(m, jumps, "break")
+    return jump
+
+
+def _try(m: Machine, node: ir.Try, scope: Scope) -> str | None:
+    outer, jumps = m.regions, len(m.jumps)
+
+    def body() -> str | None:
+        jump = _block(m, node.body, scope)
+        land(m, jumps, "throw")
+        return jump
+
+    def handler(block: ir.Block) -> str | None:
+        inner = m.scope(scope)
+        if node.error is not None:
+            bind(m, node.error, m.unknown(), inner, declares=True)
+        return _block(m, block, inner)
+
+    if node.handler is None:
+        jump = _block(m, node.body, scope)
+    else:
+        jump = branch(m, negate(FAILURE), node, body, partial(handler, node.handler), ("try", "catch"))
+    if node.final is None:
+        return jump
+    after = m.regions
+    m.regions = (*outer, m.region("finally", node))
+    jump = _block(m, node.final, scope) or jump
+    m.regions = after
+    return jump
+
+
+def _loop(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
+    scope = m.scope(scope)
+    execute(m, node.init, scope)
+    outer, jumps = m.regions, len(m.jumps)
+    jump = None
+    for count in range(unroll_limit(m) + 1):
+        goes_on: Term = True
+        if node.test is not None and (count or node.tests_first):
+            goes_on = condition_term(m, evaluate(m, node.test, scope))
+        if goes_on is False or not m.step(node):
+            break
+        # Past its third pass, a loop that may have left says nothing new.
+        is_open = node.update is None and count >= 2 if m.routine is not m.loading else m.regions != outer
+        if goes_on is not True or is_open or count == unroll_limit(m) or _is_long(m, node, scope):
+            any_pass(m, [m.region("loop", node, goes_on)], partial(_any_pass, m, node, scope))
+            break
+        jump = run_pass(m, partial(_run, m, node.body, scope))
+        if jump:
+            break
+        scope = _next_scope(m, scope)
+        if node.update is not None:
+            evaluate(m, node.update, scope)
+    m.regions = outer
+    land(m, jumps, "break")
+    return jump if jump in ("return", "throw") else None
+
+
+def _is_long(m: Machine, node: ir.Loop, scope: Scope) -> bool:
+    match node.test:
+        case ir.Binary("<" | "<=", ir.Name(), ir.Const() | ir.Name() as bound):
+            limit = evaluate(m, bound, scope)
+            return isinstance(limit, int) and limit > unroll_limit(m)
+    return False
+
+
+def _next_scope(m: Machine, scope: Scope) -> Scope:
+    """Each pass has its own copy of the loop's variables, which its closures keep."""
+    fresh = Scope(scope.parent, scope.module, m.serial)
+    fresh.slots.update(scope.slots)
+    return fresh
+
+
+def _any_pass(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
+    for name, value in list(scope.slots.items()):
+        if type(value) is int:
+            scope.slots[name] = m.draw("index")
+    jump = _run(m, node.body, scope)
+    if not node.init and jump in (None, "continue"):
+        for part in (node.update, node.test):
+            if part is not None:
+                evaluate(m, part, scope)
+    return jump
+
+
+def _for_each(m: Machine, node: ir.ForEach, scope: Scope) -> str | None:
+    source = evaluate(m, node.source, scope)
+
+    def visit(item: Value, index: Value) -> str | None:
+        inner = m.scope(scope)
+        if isinstance(item, Promise):
+            # Only `for await` makes sense of such a list, or a body that awaits each item.
+            wait_for(m, item)
+        bind(m, node.target, get_member(m, item, 0) if node.over_keys else item, inner, node.declares)
+        return _run(m, node.body, inner)
+
+    return for_each(m, entries_of(m, source, node) if node.over_keys else source, node, visit)
+
+
+def _return(m: Machine, node: ir.Return, scope: Scope) -> str:
+    value = None if node.value is None else EVALUATORS[type(node.value)](m, node.value, scope)
+    m.frame.results.append((m.regions, value))
+    return "return"
+
+
+def _throw(m: Machine, node: ir.Throw, scope: Scope) -> str:
+    evaluate(m, node.value, scope)
+    return "throw"
+
+
+EXECUTORS.update(
+    {
+        ir.Evaluate: _evaluate,
+        ir.Declare: _declare,
+        ir.DeclareType: _declare_type,
+        ir.Block: _block,
+        ir.If: _if,
+        ir.Loop: _loop,
+        ir.ForEach: _for_each,
+        ir.Switch: _switch,
+        ir.Try: _try,
+        ir.Return: _return,
+        ir.Throw: _throw,
+        ir.Jump: lambda m, node, scope: node.kind,
+    }
+)

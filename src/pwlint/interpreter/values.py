@@ -1,0 +1,213 @@
+"""The values of a running program. Scalars are terms; everything here has an identity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from pwlint import ir
+from pwlint.source import Site
+from pwlint.trace.effects import Region
+from pwlint.trace.terms import Hole, Lifetime, Op, Term
+
+if TYPE_CHECKING:
+    from pwlint.interpreter.machine import Machine, Spanned
+
+SCALARS = (str, int, float, type(None), Hole, Op)
+
+
+class Store:
+    """Named cells. `born` is the serial at creation, which tells whether a branch has to undo a write."""
+
+    __slots__ = ("born", "slots")
+    slots: dict[Any, Value]
+    born: int
+
+
+class Scope(Store):
+    __slots__ = ("module", "parent")
+
+    def __init__(self, parent: Scope | None, module: Module, born: int) -> None:
+        self.slots = {}
+        self.born = born
+        self.parent = parent
+        self.module = module
+
+
+class Module:
+    """One loaded file. It is also the value of `import * as`."""
+
+    __slots__ = ("code", "commonjs", "imports", "path", "scope", "types")
+
+    def __init__(self, code: ir.Module, born: int) -> None:
+        self.code = code
+        self.path = code.path
+        self.scope = Scope(None, self, born)
+        self.imports = {entry.local: entry for entry in code.imports}
+        self.types: dict[str, ir.Annotation] = {}
+        self.commonjs = Obj({"exports": Obj({}, born)}, born)
+
+
+class Obj(Store):
+    """An object, an instance or a Map. An open one may have members that are not in view."""
+
+    __slots__ = ("cls", "is_map", "is_open", "literal", "sources")
+
+    def __init__(self, slots: dict[Any, Value], born: int, cls: Class | None = None) -> None:
+        self.slots = slots
+        self.born = born
+        self.cls = cls
+        self.is_open = False
+        self.is_map = False
+        self.literal: tuple[str, ir.ObjectLiteral] | None = None
+        self.sources: tuple[Obj, ...] = ()
+
+    def site_of(self, key: Hashable) -> Site | None:
+        """Where the member was written, followed through spreads."""
+        found = None
+        for source in self.sources:
+            if key in source.slots and source.slots[key] is self.slots.get(key):
+                found = source.site_of(key) or found
+        if self.literal and not found:
+            file, node = self.literal
+            for entry in node.entries:
+                if isinstance(entry, ir.Entry) and entry.key == key:
+                    found = Site(file, entry.start, entry.end)
+        return found
+
+
+class Maybe(NamedTuple):
+    """An item that is in a list only where its regions ran, and once for each of their passes."""
+
+    regions: tuple[Region, ...]
+    value: Value
+
+
+class Arr:
+    """An array or a Set: the certain `items`, then the uncertain ones."""
+
+    __slots__ = ("born", "items", "literal", "maybes", "on_push")
+
+    def __init__(self, items: Sequence[Value], born: int, maybes: Sequence[Maybe] = ()) -> None:
+        self.items = tuple(items)
+        self.maybes = tuple(maybes)
+        self.born = born
+        self.literal: Site | None = None
+        self.on_push: Callable[[Machine, Value, Site], None] | None = None
+
+    def values(self) -> list[Value]:
+        return [*self.items, *(maybe.value for maybe in self.maybes)]
+
+
+class Closure(Store):
+    """`home` is the class of a method, which `super` starts from."""
+
+    __slots__ = ("home", "is_getter", "node", "scope")
+
+    def __init__(self, node: ir.Function, scope: Scope, born: int) -> None:
+        self.slots = {}
+        self.born = born
+        self.node = node
+        self.scope = scope
+        self.home: Class | None = None
+        self.is_getter = False
+
+    @property
+    def site(self) -> Site:
+        return Site(self.scope.module.path, self.node.start, self.node.end)
+
+
+class Class(Store):
+    """The slots are the static members."""
+
+    __slots__ = ("base", "methods", "node", "scope")
+
+    def __init__(self, node: ir.Class, scope: Scope, base: Value, born: int) -> None:
+        self.slots = {}
+        self.born = born
+        self.node = node
+        self.scope = scope
+        self.base = base
+        self.methods: dict[str, Closure] = {}
+
+    def lineage(self) -> list[Class]:
+        return [self, *self.base.lineage()] if isinstance(self.base, Class) else [self]
+
+    def method(self, name: Any) -> Closure | None:
+        found = self.methods.get(name)
+        return self.base.method(name) if found is None and isinstance(self.base, Class) else found
+
+
+class Promise:
+    """`holders` are the promises that wait for this one. `paused` is the serial of its first await."""
+
+    __slots__ = ("holders", "is_discarded", "is_waited", "paused", "span", "value")
+
+    def __init__(self, value: Value, span: tuple[str, int, int]) -> None:
+        self.value = value
+        self.span = span
+        self.holders: list[Promise] = []
+        self.is_waited = False
+        self.is_discarded = False
+        self.paused: int | None = None
+
+
+class Epoch:
+    """A stretch of execution whose drawn values last equally long."""
+
+    __slots__ = ("draws", "lifetime", "origin")
+
+    def __init__(self, lifetime: Lifetime, origin: str) -> None:
+        self.lifetime: Lifetime = lifetime
+        self.origin = origin
+        self.draws = 0
+
+
+class Foreign(Store):
+    """A value from outside the project's source.
+
+    `name` says where it comes from, such as `fs.promises` or `Page`, and is empty when nothing
+    is known. `owner`, `key` and `args` say how it was got: by reading a member, or by calling one.
+    """
+
+    __slots__ = ("args", "epoch", "is_known", "key", "name", "owner")
+
+    def __init__(
+        self,
+        name: str,
+        born: int,
+        epoch: Epoch,
+        is_known: bool = False,
+        owner: Value = None,
+        key: str = "",
+        args: Sequence[Value] | None = None,
+    ) -> None:
+        self.slots = {}
+        self.born = born
+        self.name = name
+        self.epoch = epoch
+        self.is_known = is_known
+        self.owner = owner
+        self.key = key
+        self.args = args
+
+    def lineage(self) -> list[Foreign]:
+        """This value, then each one that it was got from."""
+        found = [self]
+        while isinstance(owner := found[-1].owner, Foreign):
+            found.append(owner)
+        return found
+
+
+class Native(Store):
+    """A function that pwlint supplies, such as a fixture's `use`."""
+
+    __slots__ = ("run",)
+
+    def __init__(self, run: Callable[[Sequence[Value], Spanned], Value]) -> None:
+        self.slots = {}
+        self.born = 0
+        self.run = run
+
+
+Value: TypeAlias = Term | Obj | Arr | Closure | Class | Promise | Foreign | Native | Module

@@ -1,0 +1,237 @@
+"""Files outside a test's own folder, and when one execution's file is lost to another."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pwlint.model.accesses import Access, Meeting, Reach, access, clearest, is_fresh
+from pwlint.model.executions import Execution
+from pwlint.model.resources import Resource, is_ordinary, names_a_test
+from pwlint.model.schedule import Schedule
+from pwlint.model.visibility import Visibility
+from pwlint.trace import paths
+from pwlint.trace.effects import Attach, FileAction, FileEffect
+from pwlint.trace.files import UNSET, Routine, Setting
+from pwlint.trace.terms import Hole, Op, Term, describe, kinds, literals
+
+FileAccess = Access[FileEffect]
+
+
+@dataclass(eq=False)
+class SharedFile(Resource[FileEffect]):
+    @property
+    def name(self) -> str:
+        text = describe(self.address)
+        return (
+            posixpath.relpath(text, self.launch.folder) if text.startswith(self.launch.folder + "/") else text
+        )
+
+    def doing(self, *actions: str) -> list[FileAccess]:
+        return [each for each in self.accesses if each.effect.action in actions]
+
+    @cached_property
+    def writers(self) -> list[FileAccess]:
+        return [each for each in self.doing("write") if not _holds_file_lock(each)]
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.address, spans_shards=False)
+
+    @cached_property
+    def is_read_back(self) -> bool:
+        """Whether it is input or scratch space, and not evidence that someone looks at after the run."""
+        written = {each.execution.routine: each.effect.serial for each in reversed(self.writers)}
+        return bool(self.doing("read", "check")) or any(
+            each.effect.serial > written.get(each.execution.routine, each.effect.serial)
+            for each in self.doing("delete")
+        )
+
+    @cached_property
+    def loss(self) -> Meeting[FileEffect] | None:
+        """A meeting in which one execution replaces what another still needs."""
+        meetings = list(self.reach.meetings(self.writers, self.writers))
+        if not self.is_read_back:
+            return clearest(meeting for meeting in meetings if _loses_evidence(meeting))
+        if found := clearest(each for each in meetings if each.overlaps or self._outlives_its_writer(each)):
+            return found
+        if not any(meeting.axis != "retry" for meeting in meetings):
+            return None
+        return clearest(
+            each for each in self.reach.meetings(self.doing("read"), self.writers) if each.overlaps
+        )
+
+    def _outlives_its_writer(self, meeting: Meeting[FileEffect]) -> bool:
+        """Two projects write it, and it is first read when both have ended."""
+        one, other = meeting.first.execution.project, meeting.second.execution.project
+        readers = self.doing("read", "check")
+        is_read_later = bool(readers) and all(each.execution.project.phase > one.phase for each in readers)
+        return meeting.axis == "project" and one.phase == other.phase and is_read_later
+
+    @cached_property
+    def loss_to_replacement(self) -> Meeting[FileEffect] | None:
+        """A worker writes it once, and so does the worker that replaces it after a failure."""
+        for each in () if self.is_read_back else self.writers:
+            run = each.execution
+            if run.routine.kind == "worker" and (
+                len(run.routine.tests) > 1 or run.retries or len(self.writers) > 1
+            ):
+                return Meeting(each, each, "worker", overlaps=False)
+        return None
+
+    @property
+    def names_its_test(self) -> bool:
+        return all(names_a_test(each.effect.path) for each in self.accesses)
+
+    @property
+    def is_left_to_chance(self) -> bool:
+        """Whether one more test, project or worker would collide here."""
+        is_per_worker = self.reach.is_per_process or self.reach.is_per_slot
+        return not is_per_worker and not self.names_its_test and any(map(is_ordinary, self.writers))
+
+
+def _loses_evidence(meeting: Meeting[FileEffect]) -> bool:
+    kinds_of_routine = {meeting.first.execution.routine.kind, meeting.second.execution.routine.kind}
+    if kinds_of_routine & {"load", "run"}:
+        # What is written before the tests start is a blank or a default.
+        return meeting.overlaps
+    return meeting.axis != "retry" or meeting.first.effect.runs_on_failure
+
+
+def _holds_file_lock(each: FileAccess) -> bool:
+    earlier = (effect for effect in each.execution.routine.effects if effect.serial < each.effect.serial)
+    return any(isinstance(effect, FileEffect) and effect.action == "lock" for effect in earlier)
+
+
+@dataclass(frozen=True)
+class Wipe:
+    """`meeting.second` deletes `folder` while `meeting.first` has a file in it."""
+
+    folder: SharedFile
+    meeting: Meeting[FileEffect]
+
+
+class Disk:
+    """What one launch does to files outside the tests' own folders."""
+
+    def __init__(self, schedule: Schedule, visibility: Visibility) -> None:
+        self._schedule = schedule
+        self._visibility = visibility
+        self._files: dict[Term, SharedFile] = {}
+        self._implied: dict[tuple[int, str], FileEffect | None] = {}
+        self._fresh: list[tuple[Execution, FileEffect]] = []
+        self._gather(changes=True)
+        if self._files:
+            self._gather(changes=False)
+
+    @property
+    def files(self) -> list[SharedFile]:
+        return list(self._files.values())
+
+    def _gather(self, changes: bool) -> None:
+        """Reads matter only at addresses that something changes, so they come second."""
+        for trace in self._schedule.traces:
+            for routine in trace.routines:
+                effects = [each for each in self._effects(routine) if _is_change(each) == changes]
+                implies = [key for key in routine.implied if self._is_implied(key, changes)]
+                for execution in self._schedule.executions(trace, routine) if effects or implies else ():
+                    implied = (self._implied_effect(execution, key) for key in implies)
+                    for effect in (*effects, *filter(None, implied)):
+                        self._add(execution, effect, changes)
+
+    def _effects(self, routine: Routine) -> Iterator[FileEffect]:
+        for effect in self._visibility.effects(routine):
+            if isinstance(effect, Attach) and effect.copies and effect.path is not None:
+                effect = FileEffect(action="read", path=effect.path, site=effect.site, regions=effect.regions)
+            if (
+                isinstance(effect, FileEffect)
+                and effect.action != "mkdir"
+                and not is_in_test_folder(effect.path)
+            ):
+                yield effect
+
+    def _is_implied(self, key: str, changes: bool) -> bool:
+        projects = self._schedule.launch.projects
+        return (key == "contextOptions") == changes and any(
+            _implied_setting(each.use, key) for each in projects
+        )
+
+    def _implied_effect(self, execution: Execution, key: str) -> FileEffect | None:
+        cell = id(execution.project), key
+        if cell not in self._implied:
+            setting = _implied_setting(execution.project.use, key)
+            action: FileAction = "read" if key == "storageState" else "write"
+            effect = FileEffect(
+                action=action, path=setting.value, site=setting.site, callee=key, phase="setup"
+            )
+            self._implied[cell] = effect if setting else None
+        return self._implied[cell]
+
+    def _add(self, execution: Execution, effect: FileEffect, is_change: bool) -> None:
+        address = execution.path(effect.path)
+        if is_fresh(address) or _is_absent(execution.value(effect.path)):
+            if effect.action == "write":
+                self._fresh.append((execution, effect))
+            return
+        if (is_change or address in self._files) and (found := access(execution, effect)):
+            self._files.setdefault(address, SharedFile(execution.launch, address)).accesses.append(found)
+
+    def wipes(self) -> Iterator[Wipe]:
+        folders = {file.address: file for file in self.files if file.doing("delete") and not file.writers}
+        if not folders:
+            return
+        inside: dict[Term, list[FileAccess]] = {}
+        evidence: set[FileEffect] = set()
+        for file in self.files:
+            evidence.update(() if file.is_read_back else (each.effect for each in file.writers))
+            for above in folders.keys() & paths.folders_above(file.address):
+                inside.setdefault(above, []).extend(file.writers)
+        for execution, effect in self._fresh:
+            for above in folders.keys() & paths.folders_above(execution.path(effect.path)):
+                inside.setdefault(above, []).extend(filter(None, [access(execution, effect)]))
+                evidence.update(() if _is_used_later(execution.routine, effect) else [effect])
+        for address, folder in folders.items():
+            meetings = folder.reach.meetings(inside.get(address, []), folder.doing("delete"))
+            harmful = (
+                each
+                for each in meetings
+                if each.overlaps or (each.first.effect in evidence and _resets(each))
+            )
+            if meeting := clearest(harmful):
+                yield Wipe(folder, meeting)
+
+
+def _resets(meeting: Meeting[FileEffect]) -> bool:
+    """Whether the deletion clears the way for one test, where a clean-up would mean to leave nothing."""
+    writer, deleter = meeting.first.execution, meeting.second.execution
+    earlier = (effect for effect in deleter.routine.effects if effect.serial < meeting.second.effect.serial)
+    has_written = any(isinstance(effect, FileEffect) and effect.action == "write" for effect in earlier)
+    is_in_turn = writer.project.phase == deleter.project.phase and meeting.axis != "retry"
+    is_first = deleter.routine.kind == "group" and meeting.axis == "test" and writer.trace is deleter.trace
+    is_early = meeting.second.effect.phase != "teardown" and deleter.routine.kind in ("test", "group")
+    return is_early and is_in_turn and not has_written and not is_first
+
+
+def _is_used_later(routine: Routine, write: FileEffect) -> bool:
+    later = (effect for effect in routine.effects if effect.serial > write.serial)
+    return any(isinstance(effect, (FileEffect, Attach)) and effect.path == write.path for effect in later)
+
+
+def _is_change(effect: FileEffect) -> bool:
+    return effect.action in ("write", "append", "delete")
+
+
+def _is_absent(path: Term) -> bool:
+    return not path or not isinstance(path, (str, Op, Hole))
+
+
+def is_in_test_folder(path: Term) -> bool:
+    return "testFolder" in kinds(path) and not any(".." in text for text in literals(path))
+
+
+def _implied_setting(use: dict[str, Setting], key: str) -> Setting:
+    setting = use.get(key, UNSET)
+    setting = setting["recordHar"]["path"] if key == "contextOptions" else setting
+    return UNSET if setting.value is None else setting

@@ -1,0 +1,188 @@
+"""One way of starting Playwright: a config, in an environment, with its projects."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pwlint.options import WhatIf
+from pwlint.source import Site
+from pwlint.trace import paths
+from pwlint.trace.files import UNSET, Setting
+from pwlint.trace.operators import substitute, usual_truth
+from pwlint.trace.terms import Hole, Op, Term, fields_of, is_known, literals, truth
+from pwlint.workspace.globs import matches, regex_search
+from pwlint.workspace.paths import join
+
+DEFAULT_SPEC = re.compile(r"(?i)\.(?:spec|test)\.[cm]?[jt]sx?$")
+_LOOPBACK = re.compile(r"//(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::1\])")
+
+Backend = Literal["own", "shared", "unknown"]
+
+
+@dataclass(eq=False)
+class Project:
+    """`workers` is its own limit, if it has one. A doubtful project may not run what it seems to."""
+
+    name: Term
+    site: Site
+    test_dir: str
+    output_dir: Term
+    settings: dict[str, Setting]
+    use: dict[str, Setting]
+    match: list[Term]
+    ignore: list[Term]
+    grep: list[Term]
+    grep_invert: list[Term]
+    retries: int = 0
+    repeat_each: int = 1
+    workers: int | None = None
+    is_fully_parallel: bool = False
+    is_doubtful: bool = False
+    is_dependency: bool = False
+    phase: int = 0
+
+    def runs_file(self, path: str) -> bool:
+        if not path.startswith(self.test_dir.rstrip("/") + "/"):
+            return False
+        is_matched = _any_matches(self.match, path) if self.match else DEFAULT_SPEC.search(path)
+        return bool(is_matched) and not _any_matches(self.ignore, path)
+
+    def runs_title(self, title: str) -> bool:
+        return (not self.grep or _any_matches(self.grep, title)) and not _any_matches(self.grep_invert, title)
+
+
+def _any_matches(patterns: list[Term], text: str) -> bool:
+    for pattern in patterns:
+        if isinstance(pattern, str) and matches(pattern, text):
+            return True
+        if isinstance(pattern, Op) and pattern.name == "regex" and is_known(pattern):
+            if regex_search(str(pattern.args[0]), str(pattern.args[1]), text):
+                return True
+    return False
+
+
+@dataclass(eq=False)
+class Launch:
+    """`workers` is None where the machine decides, which counts as several."""
+
+    name: str
+    config: str | None
+    folder: str
+    settings: Setting
+    variables: Mapping[str, Term]
+    projects: list[Project] = field(default_factory=list)
+    workers: int | None = None
+    shards: int = 1
+
+    def settle(self, term: Term) -> Term:
+        """The value when no optional variable is set."""
+        return substitute(term, self.fill)
+
+    def fill(self, part: Hole | Op) -> Term:
+        if isinstance(part, Op):
+            verdict = usual_truth(part.args[0]) if part.name == "?" else None
+            return part if verdict is None else part.args[1 if verdict else 2]
+        if part.kind == "env":
+            return self.variables.get(part.origin, part)
+        return self.folder if part.kind == "cwd" else part
+
+    def backend(self, project: Project, host: Term) -> Backend:
+        """Whether each shard has a backend of its own at this host."""
+        text = "".join(literals(host))
+        if not _LOOPBACK.search(text):
+            return "shared" if "://" in text or host == "bucket" else "unknown"
+        return "own" if project.settings.get("webServer") else "unknown"
+
+
+def build_launch(launch: Launch, package_folder: str, what_if: WhatIf) -> Launch:
+    top = launch.settings
+    launch.workers = what_if.workers or _count(launch, top["workers"])
+    shard = top["shard"]
+    total = launch.settle(
+        shard["total"].value if shard.fields else fields_of(launch.settle(shard.value)).get("total")
+    )
+    launch.shards = what_if.shards or (total if isinstance(total, int) else 1 if total is None else 2)
+    listed = [each for each in top["projects"].as_list() if each["default"].value is not False]
+    launch.projects = [_project(launch, each, package_folder, what_if) for each in listed or [UNSET]]
+    _set_phases(launch)
+    return launch
+
+
+def _count(launch: Launch, setting: Setting) -> int | None:
+    value = launch.settle(setting.value)
+    return int(value) if isinstance(value, int) or (isinstance(value, str) and value.isdecimal()) else None
+
+
+def retries_of(launch: Launch, setting: Setting) -> int:
+    """A list of conditions counts as its largest count."""
+    parts = [item["count"] for item in setting.items] if setting.items is not None else [setting]
+    return max((_count(launch, part) or 0 for part in parts), default=0)
+
+
+def _project(launch: Launch, own: Setting, package_folder: str, what_if: WhatIf) -> Project:
+    top = launch.settings
+    settings = {**(top.fields or {}), **{key: value for key, value in (own.fields or {}).items() if value}}
+
+    def value(key: str) -> Term:
+        return launch.settle(settings.get(key, UNSET).value)
+
+    def patterns(key: str) -> list[Term]:
+        settled = [launch.settle(each.value) for each in settings.get(key, UNSET).as_list()]
+        return [pattern for pattern in settled if pattern is not None]
+
+    folder = posixpath.dirname(launch.config) if launch.config else launch.folder
+    test_dir, output_dir = value("testDir"), value("outputDir")
+    filters = {key: patterns(key) for key in ("testMatch", "testIgnore", "grep", "grepInvert")}
+    project = Project(
+        name=value("name") or "",
+        site=own.site if own else top.site,
+        test_dir=join(folder, test_dir if isinstance(test_dir, str) else "."),
+        output_dir=paths.resolve([folder, output_dir]) if output_dir else f"{package_folder}/test-results",
+        settings=settings,
+        use={**(top["use"].fields or {}), **(own["use"].fields or {})},
+        match=[each for each in filters["testMatch"] if is_known(each)],
+        ignore=filters["testIgnore"],
+        grep=[each for each in filters["grep"] if is_known(each)],
+        grep_invert=filters["grepInvert"],
+    )
+    project.retries = (
+        retries_of(launch, settings.get("retries", UNSET)) if what_if.retries is None else what_if.retries
+    )
+    project.repeat_each = _count(launch, settings.get("repeatEach", UNSET)) or 1
+    project.workers = _count(launch, own["workers"])
+    project.is_fully_parallel = what_if.fully_parallel or bool(truth(value("fullyParallel")))
+    project.is_doubtful = (
+        not all(map(is_known, [test_dir, *(each for listed in filters.values() for each in listed)]))
+        or (bool(own) and own.fields is None)
+        or own.is_open
+    )
+    return project
+
+
+def _set_phases(launch: Launch) -> None:
+    """A project starts after those it depends on, and a teardown after all that depend on its setup."""
+    by_name = {project.name: project for project in launch.projects}
+    waits: dict[Project, list[Project]] = {project: [] for project in launch.projects}
+    for project in launch.projects:
+        for name in project.settings.get("dependencies", UNSET).as_list():
+            if (earlier := by_name.get(launch.settle(name.value))) is not None:
+                waits[project].append(earlier)
+                earlier.is_dependency = True
+    for setup in launch.projects:
+        if (teardown := by_name.get(launch.settle(setup.settings.get("teardown", UNSET).value))) is not None:
+            teardown.is_dependency = True
+            waits[teardown] += _with_dependants(setup, waits, teardown)
+    for _ in launch.projects:
+        for project, earlier_ones in waits.items():
+            project.phase = max((earlier.phase + 1 for earlier in earlier_ones), default=0)
+
+
+def _with_dependants(setup: Project, waits: dict[Project, list[Project]], but: Project) -> list[Project]:
+    found = [setup]
+    for project in found:
+        found += [each for each in waits if project in waits[each] and each not in found and each is not but]
+    return found

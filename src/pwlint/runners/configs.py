@@ -1,0 +1,65 @@
+"""Evaluating a config into a tree of settings."""
+
+from __future__ import annotations
+
+from pwlint.catalog.node import environment
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.branches import condition_of
+from pwlint.interpreter.convert import settled, to_term
+from pwlint.interpreter.expressions import spread_into
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.modules import default_export
+from pwlint.interpreter.values import Arr, Obj, Value
+from pwlint.source import Site
+from pwlint.trace.files import Setting
+from pwlint.trace.operators import usual_truth
+from pwlint.trace.terms import Term
+
+_DEEPEST_SETTING = 8
+
+
+class Configs:
+    is_defined = False
+
+
+@calls("pw.defineConfig")
+def _define_config(c: Invocation) -> Value:
+    merged = c.m.object()
+    for config in c.args:
+        before = dict(merged.slots)
+        spread_into(c.m, merged, config)
+        for key in ("use", "expect"):
+            if isinstance(before.get(key), Obj) and merged.slots[key] is not before[key]:
+                both_parts = c.m.object()
+                spread_into(c.m, both_parts, before[key])
+                spread_into(c.m, both_parts, merged.slots[key])
+                merged.slots[key] = both_parts
+    c.m.state(Configs).is_defined = True
+    return merged
+
+
+def read_config(m: Machine, variables: dict[str, Term]) -> Setting:
+    environment(m).slots.update(variables)
+    return _setting(m, settled(default_export(m, m.entry)), Site(m.entry, 0, 0), _DEEPEST_SETTING)
+
+
+def _setting(m: Machine, value: Value, site: Site, depth: int) -> Setting:
+    if depth and isinstance(value, Obj):
+        fields = {
+            key: _setting(m, item, value.site_of(key) or site, depth - 1)
+            for key, item in value.slots.items()
+            if isinstance(key, str)
+        }
+        return Setting(site, fields=fields, is_open=value.is_open)
+    if depth and isinstance(value, Arr):
+        verdicts = [(usual_truth(condition_of(m, regions)), item) for regions, item in value.maybes]
+        usual = [*value.items, *(item for verdict, item in verdicts if verdict)]
+        items = [_setting(m, item, _literal_site(item) or site, depth - 1) for item in usual]
+        return Setting(site, items=items, is_open=any(verdict is None for verdict, _ in verdicts))
+    return Setting(site, to_term(m, value, depth=0))
+
+
+def _literal_site(value: Value) -> Site | None:
+    if isinstance(value, Obj) and value.literal:
+        return Site(value.literal[0], value.literal[1].start, value.literal[1].end)
+    return value.literal if isinstance(value, Arr) else None

@@ -1,0 +1,75 @@
+"""From an entry file to its trace."""
+
+from __future__ import annotations
+
+from pwlint.catalog import Catalog
+from pwlint.catalog.arrays import Listing
+from pwlint.catalog.playwright_api import Usage
+from pwlint.interpreter.calls import call_back
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.modules import default_export, load
+from pwlint.interpreter.promises import lose_sight, settle_fates
+from pwlint.interpreter.values import Class
+from pwlint.runners.configs import Configs, read_config
+from pwlint.runners.declarations import Declarations
+from pwlint.runners.reporters import is_reporter, run_reporter
+from pwlint.runners.sources import ProjectSources
+from pwlint.runners.specs import SpecRun
+from pwlint.runners.uncalled import run_uncalled
+from pwlint.source import Site
+from pwlint.trace.effects import KeyedStore
+from pwlint.trace.files import ENVIRONMENTS, LOCAL_FAULT_WORDS, Entry, Routine, Trace
+
+
+def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
+    if entry.role == "config":
+        return _trace_config(sources, entry.path)
+    m = Machine(entry.path, sources, Catalog())
+    definitions = m.definitions = []
+    load(m, entry.path)
+    m.definitions = None
+    declared = m.state(Declarations)
+    declared.groups[0].site = Site(entry.path, 0, 0)
+    routines = [m.loading, *SpecRun(m).run()]
+    if entry.role == "global":
+        routines.append(_run_global_hook(m))
+    reporters = [each for each in definitions if isinstance(each, Class) and is_reporter(each)]
+    routines += [run_reporter(m, reporter) for reporter in reporters]
+    if LOCAL_FAULT_WORDS.search(sources.text(entry.path)):
+        routines += run_uncalled(m, definitions)
+    settle_fates(m)
+    for effect in (effect for routine in routines for effect in routine.effects):
+        if isinstance(effect, KeyedStore):
+            m.state(Listing).mark(effect)
+
+    trace = _trace_of(m)
+    trace.uses_playwright |= bool(reporters)
+    trace.groups, trace.tests = declared.groups, declared.tests
+    trace.routines = [routine for routine in routines if routine.effects or routine.implied]
+    return trace
+
+
+def _trace_of(m: Machine) -> Trace:
+    trace = Trace(m.entry, modules=sorted(m.modules), problems=sorted(m.problems))
+    trace.uses_playwright = m.state(Usage).is_imported
+    for function, file in m.called.items():
+        trace.called.setdefault(file, []).append(function.start)
+    return trace
+
+
+def _run_global_hook(m: Machine) -> Routine:
+    routine = Routine("run", Site(m.entry, 0, 0))
+    with m.running(routine, "run"):
+        m.phase = "setup"
+        lose_sight(call_back(m, default_export(m, m.entry), [m.known("FullConfig")], routine.site))
+    return routine
+
+
+def _trace_config(sources: ProjectSources, path: str) -> Trace:
+    settings = {}
+    for name, variables in ENVIRONMENTS.items():
+        m = Machine(path, sources, Catalog())
+        settings[name] = read_config(m, variables)
+    trace = _trace_of(m)
+    trace.settings, trace.uses_playwright = settings, m.state(Configs).is_defined
+    return trace

@@ -1,0 +1,100 @@
+"""Fixture definitions, and which of them a function needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pwlint import ir
+from pwlint.catalog.registry import option_of
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.values import Arr, Closure, Obj, Value
+from pwlint.source import Site
+
+_WORKER_OPTIONS = frozenset(
+    """browser browserName channel connectOptions defaultBrowserType headless launchOptions playwright
+    screenshot trace video""".split()
+)
+_NEEDS: dict[str, tuple[str, ...]] = {
+    "page": ("context",),
+    "context": ("baseURL", "storageState", "contextOptions"),
+    "request": ("baseURL", "storageState"),
+}
+_DECLARATION_KEYS = frozenset({"scope", "auto", "option", "timeout", "box", "title"})
+
+
+@dataclass(eq=False)
+class Fixture:
+    """`value` is a function, or the fixture's value itself."""
+
+    name: str
+    value: Value
+    site: Site
+    is_worker: bool = False
+    is_auto: bool = False
+    is_option: bool = False
+
+
+def fixtures_in(m: Machine, definitions: Value, inherited: Sequence[Fixture], site: Site) -> list[Fixture]:
+    if not isinstance(definitions, Obj):
+        return []
+    found = []
+    for name, value in definitions.slots.items():
+        fixture = Fixture(str(name), value, definitions.site_of(name) or site, name in _WORKER_OPTIONS)
+        earlier = next((each for each in reversed(inherited) if each.name == name), None)
+        if earlier:
+            fixture.is_worker, fixture.is_auto = earlier.is_worker, earlier.is_auto
+        settings = value.items[1] if isinstance(value, Arr) and len(value.items) == 2 else None
+        if isinstance(value, Arr) and isinstance(settings, Obj) and _DECLARATION_KEYS & settings.slots.keys():
+            fixture.value = value.items[0]
+            fixture.is_worker = option_of(m, settings, "scope") == "worker"
+            fixture.is_auto = option_of(m, settings, "auto") not in (None, False)
+            fixture.is_option = option_of(m, settings, "option") is True
+        if fixture.value is not None or earlier is None:
+            found.append(fixture)
+    return found
+
+
+def parameters_of(function: Value) -> list[str]:
+    """Playwright reads the fixtures that a function wants from its first parameter."""
+    params = function.node.params if isinstance(function, Closure) else []
+    if not params or not isinstance(params[0].target, ir.ObjectPattern):
+        return []
+    return [part.key for part in params[0].target.parts if isinstance(part.key, str) and part.key]
+
+
+class Pool:
+    """The fixtures in force for one test. A later definition overrides an earlier one."""
+
+    def __init__(self, fixtures: Iterable[Fixture]) -> None:
+        self._versions: dict[str, list[Fixture]] = {}
+        for fixture in dict.fromkeys(fixtures):
+            self._versions.setdefault(fixture.name, []).append(fixture)
+
+    def automatic(self) -> list[str]:
+        return [name for name, versions in self._versions.items() if versions[-1].is_auto]
+
+    def find(self, name: str, asker: Fixture | None = None) -> Fixture | None:
+        """None is Playwright's own. A fixture that asks for its own name gets the one that it overrides."""
+        versions = self._versions.get(name, [])
+        if asker in versions:
+            versions = versions[: versions.index(asker)]
+        return versions[-1] if versions else None
+
+    def in_order(self, names: Iterable[str]) -> list[Fixture | str]:
+        """What to set up, each after its dependencies. A name stands for Playwright's own fixture."""
+        order: dict[Fixture | str, None] = {}
+        entered: set[Fixture | str] = set()
+
+        def add(name: str, asker: Fixture | None) -> None:
+            fixture = self.find(name, asker)
+            if (fixture or name) in entered:
+                return
+            entered.add(fixture or name)
+            for needed in parameters_of(fixture.value) if fixture else _NEEDS.get(name, ()):
+                add(needed, fixture)
+            order[fixture or name] = None
+
+        for name in names:
+            add(name, None)
+        return list(order)

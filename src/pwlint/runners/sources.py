@@ -1,0 +1,48 @@
+"""The project's modules as IR, each lowered once."""
+
+from __future__ import annotations
+
+import re
+
+from pwlint import ir
+from pwlint.source import Problem, Site
+from pwlint.workspace.files import Unreadable, Workspace
+from pwlint.workspace.memo import Memo
+from pwlint.workspace.packages import Resolver
+
+_ACTS_WHEN_LOADED = re.compile(rb"(?m)^[\w.]*\b(?:(?:before|after)(?:Each|All)|use|describe\.configure)\(")
+
+
+class ProjectSources:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.resolver = Resolver(workspace)
+        self._lowered: dict[str, tuple[str, ir.Module]] = {}
+        self._acts = Memo(workspace, lambda path: bool(_ACTS_WHEN_LOADED.search(self.text(path))))
+
+    def text(self, path: str) -> bytes:
+        try:
+            return self.workspace.source(path)
+        except Unreadable:
+            return b""
+
+    def locate(self, specifier: str, importer: str) -> str | None:
+        return self.resolver.resolve(specifier, importer)
+
+    def acts_when_loaded(self, path: str) -> bool:
+        """Whether the module declares hooks, and so matters even if none of its names is used."""
+        return self._acts(path)
+
+    def code(self, path: str) -> ir.Module:
+        from pwlint.frontends.typescript import lower, lower_json
+
+        try:
+            source = self.workspace.source(path)
+        except Unreadable as error:
+            return ir.Module(
+                path, [], [], {}, [], (), [], [Problem(Site(path, 0, 0), error.kind, error.message)]
+            )
+        stamp = self.workspace.stamp(path)
+        if path not in self._lowered or self._lowered[path][0] != stamp:
+            self._lowered[path] = stamp, (lower_json if path.endswith(".json") else lower)(path, source)
+        return self._lowered[path][1]

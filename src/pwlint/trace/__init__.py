@@ -1,0 +1,1 @@
+"""What interpreting one file leaves behind: plain data that can be cached and sent between processes."""

@@ -1,0 +1,172 @@
+"""What code does to the world outside its own variables, and where in an execution it does so."""
+
+from __future__ import annotations
+
+import sys
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from pwlint.source import Site
+from pwlint.trace.terms import Op, Term, is_known
+
+NOWHERE = Site("", 0, 0)
+NEVER = sys.maxsize
+
+Phase: TypeAlias = Literal["setup", "body", "teardown"]
+RegionKind: TypeAlias = Literal[
+    "branch", "try", "catch", "finally", "loop", "handler", "retrying", "callback"
+]
+
+
+class Region(Struct, array_like=True, gc=False):
+    """A stretch of code that may not run, or may run again. Serials order everything in a routine.
+
+    The arms of one choice share a `serial`, and `condition` holds in this arm. In a loop it is
+    the number of passes. When the region ends in a jump, nothing between `left` and `resumes` runs.
+    """
+
+    kind: RegionKind
+    serial: int
+    site: Site
+    condition: Term = True
+    arm: int = 0
+    end: int = 0
+    left: int = 0
+    resumes: int = 0
+
+    @property
+    def repeats(self) -> bool:
+        return self.kind in ("loop", "handler")
+
+
+class Drop(Struct, frozen=True, array_like=True, gc=False):
+    """Where the promise of an effect is let go.
+
+    `is_late` says that the effect starts only after an await, so that it may never start.
+    `is_discarded` is false when the promise is stored and no one is seen to wait for it.
+    """
+
+    site: Site
+    is_late: bool
+    is_discarded: bool
+
+
+class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
+    """`chain` holds the calls that lead here, outermost first. `named_at` is the one that passed the name.
+
+    `assertions` counts those made earlier in the routine.
+    """
+
+    site: Site = NOWHERE
+    callee: str = ""
+    chain: tuple[Site, ...] = ()
+    regions: tuple[Region, ...] = ()
+    serial: int = 0
+    phase: Phase = "body"
+    assertions: int = 0
+    named_at: Site | None = None
+    drop: Drop | None = None
+
+    @property
+    def runs_on_failure(self) -> bool:
+        """Whether it still happens, or only happens, once the test has failed."""
+        return self.phase == "teardown" or any(
+            region.kind in ("catch", "finally") or region.resumes == NEVER for region in self.regions
+        )
+
+    def excludes(self, later: Effect) -> bool:
+        """Whether no pass through the routine does both."""
+        return are_exclusive(self.regions, later.regions) or any(
+            region.left < later.serial < region.resumes and later.phase == self.phase
+            for region in self.regions
+            if not any(other.kind in ("catch", "finally") for other in later.regions)
+        )
+
+    def repetitions(self) -> list[Region]:
+        """The loops and handlers that can come back to it, outermost first."""
+        return [
+            region
+            for index, region in enumerate(self.regions)
+            if region.repeats and not any(inner.resumes > region.end for inner in self.regions[index:])
+        ]
+
+
+def are_exclusive(first: tuple[Region, ...], second: tuple[Region, ...]) -> bool:
+    arms = {region.serial: region.arm for region in first}
+    if any(arms.get(region.serial, region.arm) != region.arm for region in second):
+        return True
+    conditions = [
+        [region.condition for region in side if region.kind == "branch"] for side in (first, second)
+    ]
+    return any(_contradict(one, other) for one in conditions[0] for other in conditions[1])
+
+
+def _contradict(one: Term, other: Term) -> bool:
+    match one, other:
+        case (Op("!", (inner,)), _) if inner == other:
+            return True
+        case (_, Op("!", (inner,))) if inner == one:
+            return True
+        case Op("==", (subject, value)), Op("==", (same, different)):
+            return subject == same and value != different and is_known(value) and is_known(different)
+    return False
+
+
+FileAction: TypeAlias = Literal["write", "append", "read", "check", "delete", "mkdir", "lock", "unlock"]
+
+
+class FileEffect(Effect, kw_only=True):
+    """`content` is what a write puts there, where that is known."""
+
+    action: FileAction
+    path: Term
+    content: Term = None
+    makes_parents: bool = False
+
+
+class Attach(Effect, kw_only=True):
+    """`copies` is false for an entry pushed onto the list, which only refers to its file."""
+
+    label: Term
+    path: Term = None
+    body: Term = None
+    copies: bool = True
+
+
+RecordAction: TypeAlias = Literal["create", "replace", "update", "read", "delete", "login", "mock"]
+
+
+class RecordEffect(Effect, kw_only=True):
+    """An act on application data, by request, query, upload or form.
+
+    `collection` is a URL's path, a table or a bucket, and is empty where any may be meant.
+    `identity` holds the fields that may be unique keys, and `parent` what the record belongs to.
+    `may_fail` says that the code expects or tolerates a refusal.
+    """
+
+    action: RecordAction
+    channel: Literal["http", "graphql", "database", "bucket", "form", "call"]
+    host: Term = None
+    collection: Term = ""
+    identity: dict[str, Term] = {}
+    parent: Term = None
+    detail: Term = None
+    may_fail: bool = False
+
+
+class KeyedStore(Effect, kw_only=True):
+    """A value put into a map or an object under a key with holes.
+
+    `accumulates` says that the value is a collection, or builds on the one that it replaces.
+    `is_listed` says that the same pass also adds to a list.
+    """
+
+    key: Term
+    value: Term
+    accumulates: bool = False
+    is_listed: bool = False
+    container_born: int = 0
+
+
+AnyEffect: TypeAlias = FileEffect | Attach | RecordEffect | KeyedStore

@@ -1,0 +1,135 @@
+"""The trace of one entry file: its tests, and the effects of each routine that the runner starts."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from pwlint.source import Problem, Site
+from pwlint.trace.effects import NOWHERE, AnyEffect, Region
+from pwlint.trace.terms import Op, Term, operation, record
+
+Mode: TypeAlias = Literal["", "default", "parallel", "serial"]
+RoutineKind: TypeAlias = Literal["test", "group", "worker", "load", "run", "reporter", "uncalled"]
+
+ENVIRONMENTS: dict[str, dict[str, Term]] = {"laptop": {"CI": None}, "CI": {"CI": "true"}}
+"""The variables with which each config is evaluated."""
+
+LOCAL_FAULT_WORDS = re.compile(rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test)?End\b")
+"""A file without any of these has no fault that shows without a caller."""
+
+
+class Entry(Struct, frozen=True, order=True):
+    """A file to trace. A `global` is a global setup or teardown."""
+
+    path: str
+    role: Literal["module", "config", "global"] = "module"
+
+
+class Declaration(Struct, omit_defaults=True):
+    """A test or a group. It is skipped when any condition of `skip_when` holds."""
+
+    title: Term
+    site: Site
+    locks: list[Term] = field(default_factory=list)
+    tags: list[Term] = field(default_factory=list)
+    skip_when: list[Term] = field(default_factory=list)
+
+
+class Group(Declaration, omit_defaults=True):
+    """A file's top level, or a `describe`. `parent` is an index into the file's groups."""
+
+    parent: int | None = None
+    mode: Mode = ""
+    mode_site: Site | None = None
+    retries: Term = None
+
+
+class Test(Declaration, omit_defaults=True):
+    """`regions` are the branches and loops around the declaration. `workers` names its worker fixtures."""
+
+    group: int = 0
+    regions: tuple[Region, ...] = ()
+    workers: int = 0
+
+    @property
+    def is_many(self) -> bool:
+        """Whether a loop of unknown length declares it."""
+        return any(region.repeats for region in self.regions)
+
+
+class Routine(Struct, omit_defaults=True, eq=False):
+    """Code that the runner starts as one piece, on behalf of `tests`.
+
+    A `test` is one attempt with its fixtures and hooks, a `group` is the hooks around a group,
+    and a `worker` is one worker fixture. `load` is the top level of modules, and `run` is a
+    global setup or teardown. `uncalled` is one function, run with unknown arguments.
+    `implied` names the config options that the routine's browser context takes from its project.
+    """
+
+    kind: RoutineKind
+    site: Site
+    tests: list[int] = field(default_factory=list)
+    effects: list[AnyEffect] = field(default_factory=list)
+    assertions: int = 0
+    skip_when: list[Term] = field(default_factory=list)
+    implied: list[str] = field(default_factory=list)
+
+
+class Setting(Struct, omit_defaults=True):
+    """One value of a config, with where it was written. `is_open` says that parts of it are unknown."""
+
+    site: Site = NOWHERE
+    value: Term = None
+    items: list[Setting] | None = None
+    fields: dict[str, Setting] | None = None
+    is_open: bool = False
+
+    def __getitem__(self, key: str) -> Setting:
+        return (self.fields or {}).get(key, UNSET)
+
+    def __bool__(self) -> bool:
+        return self.value is not None or self.items is not None or self.fields is not None
+
+    def as_list(self) -> list[Setting]:
+        return self.items if self.items is not None else [self] if self else []
+
+    def as_term(self) -> Term:
+        if self.fields is not None:
+            return record({key: setting.as_term() for key, setting in self.fields.items()})
+        if self.items is not None:
+            return operation("list", (item.as_term() for item in self.items))
+        return self.value
+
+
+UNSET = Setting()
+FUNCTION = Op("function", ())
+"""The term of any function."""
+
+
+class Trace(Struct, omit_defaults=True):
+    """`modules` are the files that were interpreted, and `called` the start of each function that ran.
+
+    A config's trace has `settings`: its value in each environment.
+    """
+
+    path: str
+    groups: list[Group] = field(default_factory=list)
+    tests: list[Test] = field(default_factory=list)
+    routines: list[Routine] = field(default_factory=list)
+    settings: dict[str, Setting] = field(default_factory=dict)
+    modules: list[str] = field(default_factory=list)
+    called: dict[str, list[int]] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    uses_playwright: bool = False
+
+    def ancestors(self, test: Test) -> list[Group]:
+        """The groups around a test, outermost first."""
+        found: list[Group] = []
+        index: int | None = test.group
+        while index is not None:
+            found.insert(0, self.groups[index])
+            index = self.groups[index].parent
+        return found

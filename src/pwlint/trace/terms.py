@@ -1,0 +1,174 @@
+"""Values with holes: what is known of a name or a condition before a schedule fills in the rest."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+LARGEST_TERM = 300
+LONGEST_TEXT = 20_000
+
+Lifetime: TypeAlias = Literal["", "attempt", "job", "worker", "module", "run"]
+
+
+class Hole(Struct, frozen=True, array_like=True, tag="h", gc=False):
+    """A part that the source leaves open.
+
+    The runner fills most kinds: `title`, `titlePath`, `testId`, `testFolder`, `file`, `project`,
+    `retry`, `repeat`, `parallelIndex`, `workerIndex`, `shard`, `outputDir`, `cwd`, and `env`, whose
+    `origin` is the variable. A drawn value (`random`, `clock`, `counter`, `index`, `unknown`, or
+    `carried` over from an earlier pass or test) has a `lifetime`, which says how long one draw
+    lasts, and `origin` and `serial` name the draw.
+    """
+
+    kind: str
+    lifetime: Lifetime = ""
+    origin: str = ""
+    serial: int = 0
+
+
+class Op(Struct, frozen=True, array_like=True, tag="o", gc=False, cache_hash=True):
+    """A pure operation that waits for its holes. Lists, records and regexes are operations too."""
+
+    name: str
+    args: tuple[Term, ...]
+    size: int = 1
+
+
+Constant: TypeAlias = str | int | float | bool | None
+Term: TypeAlias = str | int | float | bool | Hole | Op | None
+
+FAILURE = Hole("failure")
+"""True when something has thrown."""
+
+_CONTAINERS = frozenset({"list", "record", "regex"})
+_NEVER_EMPTY = frozenset(
+    {"title", "titlePath", "testId", "testFolder", "file", "outputDir", "cwd", "tmpdir", "random", "clock"}
+)
+
+
+def operation(name: str, args: Iterable[Term]) -> Op:
+    """Past the size limit only the holes and a digest are kept, which tell the same executions apart."""
+    args = tuple(args)
+    size = 1
+    for arg in args:
+        size += arg.size if isinstance(arg, Op) else 1
+    built = Op(name, args, size)
+    if size <= LARGEST_TERM:
+        return built
+    distinct = list(dict.fromkeys(holes(built)))[-LARGEST_TERM // 4 :]
+    return Op("digest", (zlib.crc32(repr(built).encode()), *distinct), len(distinct) + 2)
+
+
+def holes(term: Term) -> Iterator[Hole]:
+    if isinstance(term, Hole):
+        yield term
+    elif isinstance(term, Op):
+        for arg in term.args:
+            if isinstance(arg, (Hole, Op)):
+                yield from holes(arg)
+
+
+def kinds(term: Term) -> frozenset[str]:
+    return frozenset(hole.kind for hole in holes(term))
+
+
+def operations(term: Term, name: str) -> Iterator[Op]:
+    if isinstance(term, Op):
+        if term.name == name:
+            yield term
+        for arg in term.args:
+            yield from operations(arg, name)
+
+
+def literals(term: Term) -> Iterator[str]:
+    if isinstance(term, str):
+        yield term
+    elif isinstance(term, Op):
+        for arg in term.args:
+            yield from literals(arg)
+
+
+def is_known(term: Term) -> bool:
+    if isinstance(term, Op):
+        return term.name in _CONTAINERS and all(map(is_known, term.args))
+    return not isinstance(term, Hole)
+
+
+def truth(term: Term) -> bool | None:
+    """None when it depends on a hole."""
+    if isinstance(term, Hole):
+        return True if term.kind in _NEVER_EMPTY else None
+    if isinstance(term, Op):
+        if term.name in _CONTAINERS or (term.name == "concat" and any(map(truth, term.args))):
+            return True
+        return None
+    return bool(term) and term == term
+
+
+def is_nullish(term: Term) -> bool | None:
+    if isinstance(term, Hole):
+        return False if truth(term) or term.kind in ("retry", "parallelIndex", "workerIndex") else None
+    if isinstance(term, Op):
+        return False if term.name in _CONTAINERS or term.name == "concat" else None
+    return term is None
+
+
+def text_of(constant: Constant) -> str:
+    if constant is None:
+        return "undefined"
+    if isinstance(constant, bool):
+        return "true" if constant else "false"
+    if isinstance(constant, float):
+        return "NaN" if math.isnan(constant) else repr(constant).removesuffix(".0")
+    return str(constant)
+
+
+def pieces(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, Op) and term.name == "concat" else (term,)
+
+
+def concat(parts: Iterable[Term]) -> Term:
+    joined: list[Term] = []
+    text = ""
+    for part in parts:
+        for piece in pieces(part):
+            if isinstance(piece, (Hole, Op)):
+                joined += (text, piece) if text else (piece,)
+                text = ""
+            else:
+                text += piece if isinstance(piece, str) else text_of(piece)
+    last: Term = text if len(text) <= LONGEST_TEXT else Op("digest", (zlib.crc32(ascii(text).encode()),))
+    if not joined:
+        return last
+    return operation("concat", (*joined, last) if text else joined)
+
+
+def record(fields: dict[str, Term]) -> Op:
+    return operation("record", (part for pair in fields.items() for part in pair))
+
+
+def fields_of(term: Term) -> dict[str, Term]:
+    if not isinstance(term, Op) or term.name != "record":
+        return {}
+    return {str(key): value for key, value in zip(term.args[::2], term.args[1::2], strict=True)}
+
+
+def items_of(term: Term) -> tuple[Term, ...] | None:
+    return term.args if isinstance(term, Op) and term.name == "list" else None
+
+
+def describe(term: Term) -> str:
+    """Text for people, with each hole named in angle brackets."""
+    if isinstance(term, Hole):
+        return f"<${term.origin}>" if term.kind == "env" else f"<{term.kind}>"
+    if not isinstance(term, Op):
+        return text_of(term)
+    if term.name == "concat":
+        return "".join(map(describe, term.args))
+    names = dict.fromkeys(describe(hole)[1:-1] for hole in holes(term))
+    return f"<{', '.join(names) or term.name}>"
