@@ -62,6 +62,6 @@ class AttachmentsKeyedByName(Rule):
                     site=store.site,
                     message="attachments are stored by name, so only one of each name survives",
                     label="the key has the name, but not the attachment's position",
-                    hint="keep a list, group each name's attachments in an array, or add the index to the key",
+                    hint="keep a list, group them by name in arrays, or add the index to the key",
                     related=list(callers(store)),
                 )

@@ -3,4 +3,4 @@
 from pwlint.catalog import arrays, asynchrony, browser, databases, filesystem, forms, objects
 from pwlint.catalog.library import Catalog
 
-__all__ = "Catalog arrays asynchrony browser databases filesystem forms objects".split()
+__all__ = ["Catalog", "arrays", "asynchrony", "browser", "databases", "filesystem", "forms", "objects"]

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from pwlint import ir
 from pwlint.catalog import playwright_api
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.filesystem import touch
 from pwlint.catalog.playwright_api import plain_result
 from pwlint.catalog.registry import Invocation, calls, methods
 from pwlint.interpreter.convert import settled, to_term
-from pwlint.interpreter.values import SCALARS, Arr, Foreign, Value
-from pwlint.trace.effects import FileAction, RecordEffect
+from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Value
+from pwlint.trace.effects import Attach, FileAction, FileEffect, RecordEffect
 
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp")
 _HAPPEN_ONCE = frozenset({"close", "crash", "disconnected"})
 
 
@@ -27,7 +29,10 @@ def _with_file(c: Invocation, action: FileAction, path: Value) -> Value:
     *("Page.pdf", "BrowserContext.storageState", "APIRequestContext.storageState"),
 )
 def _write_option(c: Invocation) -> Value:
-    return _with_file(c, "write", c.option(0, "path"))
+    path = c.option(0, "path")
+    is_other_format = isinstance(path, str) and not path.lower().endswith(_PICTURES)
+    is_refused = c.key == "screenshot" and is_other_format and not c.option(0, "type")
+    return _with_file(c, "write", None if is_refused else path)
 
 
 calls("Download.saveAs", "Video.saveAs")(lambda c: _with_file(c, "write", c.arg(0)))
@@ -78,10 +83,23 @@ def _listen(c: Invocation) -> Value:
 calls(*(f"{kind}.waitForEvent" for kind in _EMITTERS))(lambda c: c.later(_event_value(c)))
 
 
+class Routes:
+    """Fixtures mock whole backends for each test. A helper's handler that touches no file is followed once."""
+
+    def __init__(self) -> None:
+        self.quiet: set[ir.Function] = set()
+
+
 @calls("Page.route", "BrowserContext.route")
 def _route(c: Invocation) -> Value:
     c.record(RecordEffect(action="mock", channel="http", collection=to_term(c.m, c.arg(0))))
-    run_callback(c.m, c.arg(1), [c.m.known("Route"), c.m.known("Request")], c.node, "handler")
+    handler, quiet = c.arg(1), c.m.state(Routes).quiet
+    if isinstance(handler, Closure) and handler.node not in quiet:
+        effects = len(c.m.routine.effects)
+        run_callback(c.m, handler, [c.m.known("Route"), c.m.known("Request")], c.node, "handler")
+        keeps_files = any(isinstance(each, (FileEffect, Attach)) for each in c.m.routine.effects[effects:])
+        if not keeps_files and handler.scope.module.path != c.m.entry:
+            quiet.add(handler.node)
     return plain_result(c)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from pwlint.catalog.identities import identity_of, is_reset, parent_of, record_fields
+from pwlint.catalog.identities import identity_of, is_reset, may_identify, parent_of, record_fields
 from pwlint.catalog.registry import Invocation, guesses
-from pwlint.catalog.requests import Exchanges
+from pwlint.catalog.requests import complete
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.values import Arr, Foreign, Obj, Value
 from pwlint.trace.effects import RecordAction, RecordEffect
@@ -37,10 +37,7 @@ def _table(c: Invocation) -> str:
 def _act(c: Invocation, action: RecordAction, table: Term, fields: dict[str, Term], detail: Term) -> Value:
     effect = RecordEffect(action=action, channel="database", collection=table, detail=detail)
     effect.identity, effect.parent = identity_of(fields), parent_of(fields)
-    c.record(effect, concat(effect.identity.values()))
-    result = c.result()
-    c.m.state(Exchanges).effects[result] = effect
-    return c.later(result, effect)
+    return complete(c, effect, c.result())
 
 
 @guesses("create", "insert", "insertOne", "insertMany", "createMany", "values", "createUser")
@@ -53,13 +50,17 @@ def _insert(c: Invocation) -> Value:
         return None
     if c.key == "values" and not (isinstance(c.owner, Foreign) and c.owner.key.startswith("insert")):
         return None
-    payload = to_term(c.m, row)
+    if not any(map(may_identify, row.slots)):
+        return c.later(c.result())
+    payload = to_term(c.m, row, depth=2)
     return _act(c, "create", table, record_fields(payload), payload)
 
 
 @guesses("findUnique", "findFirst", "findOne", "findMany", "findUniqueOrThrow", "findFirstOrThrow", "count")
 def _find(c: Invocation) -> Value:
-    return _act(c, "read", _table(c), {}, c.term(0)) if isinstance(c.arg(0), Obj) else None
+    if not isinstance(c.arg(0), Obj):
+        return None
+    return _act(c, "read", _table(c), {}, to_term(c.m, c.option(0, "where") or c.arg(0)))
 
 
 @guesses("query", "execute", "exec", "run", "raw", "none", "one", "$executeRaw", "$executeRawUnsafe", "")

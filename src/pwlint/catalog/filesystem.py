@@ -103,6 +103,8 @@ def _temporary_folder(c: Invocation) -> Value:
 @guesses("*")
 def _may_read(c: Invocation) -> None:
     """Code out of view that is handed the path of a file just written probably reads it."""
+    if not c.args or not c.m.routine.effects:
+        return
     written = [effect for effect in c.m.routine.effects[-20:] if isinstance(effect, FileEffect)]
     if not written or c.name.startswith("path."):
         return

@@ -68,6 +68,7 @@ def _target(c: Invocation) -> tuple[str, ...]:
 @calls("Page.goto")
 def _goto(c: Invocation) -> Value:
     form = _form(c)
+    c.m.note_change(c.m.routine_born)
     form.address, form.fields = c.term(0), {}
     return plain_result(c)
 
@@ -79,6 +80,7 @@ def _fill(c: Invocation) -> Value:
     key = next((key for key in _KEY_FIELDS if key in label), None)
     value = c.term(int(c.name.startswith("Page"))) if key else None
     if key and value and "search" not in words and "filter" not in words:
+        c.m.note_change(c.m.routine_born)
         _form(c).fields[key] = value, c.site, c.named_at(value)
     return plain_result(c)
 

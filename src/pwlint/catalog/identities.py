@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-from pwlint.trace.terms import Op, Term, fields_of, operation
+from pwlint.trace.effects import RecordEffect
+from pwlint.trace.terms import Op, Term, fields_of, is_fresh, operation
 from pwlint.trace.words import RESET_WORDS
 
 _STRONG = frozenset({"slug", "key", "id", "sku", "handle", "externalid", "uuid", "subdomain"})
@@ -37,7 +39,7 @@ def is_reset(words: list[str] | tuple[str, ...]) -> bool:
 
 
 def purpose_of_post(words: list[str]) -> str:
-    """`create`, `login`, `delete` or `update`, from the words of a path's last segment or a mutation's name."""
+    """`create`, `login`, `delete` or `update`, from a path's last segment or a mutation's name."""
     if is_reset(words):
         return "delete"
     if not _SIGN_UP_WORDS.isdisjoint(words):
@@ -47,8 +49,14 @@ def purpose_of_post(words: list[str]) -> str:
     return "create" if "create" in words or _ACTION_WORDS.isdisjoint(words) else "update"
 
 
+@lru_cache(maxsize=4096)
 def _plain(key: str) -> str:
     return re.sub(r"[^a-z]", "", key.lower())
+
+
+def may_identify(key: object) -> bool:
+    plain = _plain(str(key))
+    return plain in _STRONG or plain in _PERSONAL or plain == "name"
 
 
 def record_fields(payload: Term) -> dict[str, Term]:
@@ -90,3 +98,14 @@ def parent_of(fields: dict[str, Term], *more: Term) -> Term:
     ]
     parts = [part for part in (*references, *more) if part is not None]
     return operation("parents", parts) if parts else None
+
+
+def is_isolated(effect: RecordEffect) -> bool:
+    """Whether it concerns only data of its own attempt. Deletions never are: they may be a clean-up."""
+    if effect.action in ("read", "update"):
+        return is_fresh(effect.collection) or is_fresh(effect.detail)
+    if effect.action == "delete":
+        return False
+    return (
+        is_fresh(effect.parent) or is_fresh(effect.collection) or all(map(is_fresh, effect.identity.values()))
+    )

@@ -54,8 +54,8 @@ _GLOBALS = frozenset(
     process setImmediate setInterval setTimeout structuredClone""".split()
 )
 _PURE_METHODS = frozenset(strings.METHODS) | {
-    *"""getTime toISOString toJSON toFixed toLocaleString toLocaleDateString toLocaleTimeString valueOf""".split(),
-    *"getFullYear getMonth getDate getHours getMinutes getSeconds getMilliseconds".split(),
+    *"toISOString toJSON toFixed toLocaleString toLocaleDateString toLocaleTimeString valueOf".split(),
+    *"getTime getFullYear getMonth getDate getHours getMinutes getSeconds getMilliseconds".split(),
 }
 _ALSO_ON_OBJECTS = frozenset({"concat", "join", "match", "pop", "test"})
 _ITERATING = frozenset("every filter find findLast flatMap forEach map reduce some".split())
@@ -192,7 +192,8 @@ def _unknown_call(c: Invocation) -> Value:
     if c.name.startswith("npm:") and (drawn := randomness.from_package(c)) is not None:
         return drawn
     for guess in (*GUESSES.get(c.key, ()), *GUESSES.get("*", ())):
-        if (result := guess(c)) is not None:
+        result: Value = guess(c)
+        if result is not None:
             return result
     if isinstance(owner, Foreign) and not owner.is_known:
         # The call may change its receiver, so members read from now on are new values.

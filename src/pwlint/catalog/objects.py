@@ -155,7 +155,9 @@ def _bind(c: Invocation) -> Value:
     return Native(run)
 
 
-@guesses("bind")
-def _bind_library_function(c: Invocation) -> Value:
-    is_member = isinstance(c.owner, Foreign) and c.owner.args is None
-    return _bind(c) if is_member and not c.callbacks() else None
+@guesses("bind", "call", "apply")
+def _on_library_function(c: Invocation) -> Value:
+    owner = c.owner
+    if not isinstance(owner, Foreign) or owner.args is not None or not isinstance(owner.owner, Foreign):
+        return None
+    return (_bind if c.key == "bind" else _call)(c) if owner.owner.is_known else None

@@ -10,7 +10,7 @@ from pwlint.trace.terms import Hole, Term, operation
 
 _RANDOM_PACKAGES = tuple(
     f"npm:{name}"
-    for name in "uuid nanoid @faker-js/faker faker ulid cuid @paralleldrive/cuid2 shortid randomstring".split()
+    for name in "uuid nanoid @faker-js/faker faker ulid cuid @paralleldrive/cuid2 shortid".split()
 )
 _MAKE_GENERATORS = ("customAlphabet", "customRandom", "init", "monotonicFactory")
 _NOT_RANDOM = ("v3", "v5", "validate", "parse", "stringify", "slugify", "setLocale")

@@ -11,7 +11,7 @@ from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.values import SCALARS, Closure, Foreign, Obj, Promise, Value
 from pwlint.source import Site
 from pwlint.trace.effects import AnyEffect
-from pwlint.trace.terms import Term, literals
+from pwlint.trace.terms import Term, kinds, literals
 
 E = TypeVar("E", bound=AnyEffect)
 V = TypeVar("V", bound=Value)
@@ -87,18 +87,17 @@ def option_of(m: Machine, options: Value, *keys: str) -> Value:
 def _words_passed(args: Sequence[Value]) -> Iterator[str]:
     for arg in args:
         for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
-            if isinstance(part, SCALARS):
+            if isinstance(part, SCALARS) and "title" not in kinds(part):
                 yield from (word for word in literals(part) if len(word) > 1)
 
 
 Handler: TypeAlias = Callable[[Invocation], Value]
 Getter: TypeAlias = Callable[[Machine, Foreign], Value]
-Guess: TypeAlias = Callable[[Invocation], Value | None]
 
 CALLS: dict[str, Handler] = {}
 MEMBERS: dict[str, Getter] = {}
 NAMESPACES: set[str] = set()
-GUESSES: dict[str, list[Guess]] = {}
+GUESSES: dict[str, list[Handler]] = {}
 """By method name, for receivers that are not in view. A guess gives None when the call has another shape."""
 
 
@@ -137,8 +136,8 @@ def _giving(value: Term) -> Getter:
     return lambda m, owner: value
 
 
-def guesses(*keys: str) -> Callable[[Guess], Guess]:
-    def register(guess: Guess) -> Guess:
+def guesses(*keys: str) -> Callable[[Handler], Handler]:
+    def register(guess: Handler) -> Handler:
         for key in keys:
             GUESSES.setdefault(key, []).append(guess)
         return guess

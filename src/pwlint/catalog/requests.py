@@ -9,6 +9,7 @@ from pwlint.catalog.assertions import OBSERVERS, Assertion
 from pwlint.catalog.identities import (
     ACCOUNT_WORDS,
     identity_of,
+    is_isolated,
     parent_of,
     purpose_of_post,
     record_fields,
@@ -115,8 +116,14 @@ def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: 
     # An account is global; anything else may belong to whoever the headers name.
     is_account = not ACCOUNT_WORDS.isdisjoint(words_of(effect.collection)[-2:])
     effect.parent = parent_of(fields, None if is_account else _caller(c, headers))
+    return complete(c, effect, response)
+
+
+def complete(c: Invocation, effect: RecordEffect, response: Foreign) -> Value:
+    if is_isolated(effect):
+        return c.later(response)
     c.record(effect, concat(effect.identity.values()))
-    m.state(Exchanges).effects[response] = effect
+    c.m.state(Exchanges).effects[response] = effect
     return c.later(response, effect)
 
 

@@ -45,7 +45,8 @@ class Discovery:
         """A file that only lends its settings to another config is never started itself."""
         real = [trace for trace in candidates if self._is_config(trace)]
         lent = {module for trace in real for module in trace.modules if module != trace.path}
-        return [trace for trace in real if trace.path not in lent or _has_default_name(trace.path)]
+        started = [trace for trace in real if trace.path not in lent or _has_default_name(trace.path)]
+        return sorted(started, key=lambda trace: not _has_default_name(trace.path))
 
     def _is_config(self, trace: Trace) -> bool:
         if _has_default_name(trace.path):

@@ -34,7 +34,10 @@ def check(options: Options, progress: Progress | None = None) -> Report:
         ]
     finally:
         if was_collecting:
+            # Without this, the first collection would go through everything that the run has made.
+            gc.freeze()
             gc.enable()
+            gc.unfreeze()
     return Report(
         files=sum(report.files for report in reports),
         tests=sum(report.tests for report in reports),

@@ -161,10 +161,16 @@ def merge(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int
         return either
     verdict = usual_truth(condition)
     chosen = then if verdict else otherwise
-    if verdict is not None and chosen is not None:
+    if verdict is not None and then is not None and otherwise is not None:
         lose_sight(otherwise if verdict else then)
         return chosen
-    return _merge_objects(m, condition, then, otherwise, depth)
+    merged = _merge_objects(m, condition, then, otherwise, depth)
+    presence = [
+        False if arm in (None, False) else m.may_be_absent.get(arm, True) for arm in (then, otherwise)
+    ]
+    if presence != [True, True]:
+        m.may_be_absent[merged] = apply("?", condition, *presence)
+    return merged
 
 
 def _is_scalar(value: Value) -> bool:

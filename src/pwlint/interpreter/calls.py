@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from pwlint import ir
 from pwlint.interpreter.annotations import value_of_type
 from pwlint.interpreter.branches import condition_of, land, merge
-from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.convert import is_symbolic, is_unknown
 from pwlint.interpreter.machine import ABSENT, Frame, Machine, Spanned, evaluate, execute
 from pwlint.interpreter.members import set_member, stored_member
 from pwlint.interpreter.modules import export_of
 from pwlint.interpreter.promises import hold, lose_sight
+from pwlint.interpreter.replay import call_once
 from pwlint.interpreter.values import Arr, Class, Closure, Module, Native, Obj, Promise, Scope, Value
 from pwlint.source import Site
 from pwlint.trace.operators import apply
@@ -23,6 +25,9 @@ DEEPEST_CALL = 40
 def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: Value = None) -> Value:
     """A call that is written at `node`."""
     if isinstance(callee, Closure):
+        is_helper = callee.node.is_async and callee.scope.parent is None and not isinstance(this, Obj)
+        if is_helper and m.epoch.lifetime == "attempt":
+            return call_once(m, callee, args, node, partial(call_closure, m, callee, args, node, this))
         return call_closure(m, callee, args, node, this)
     if isinstance(callee, Native):
         return callee.run(args, node)
@@ -39,13 +44,14 @@ def call_back(m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -
 
 
 def _recurs(m: Machine, function: ir.Function, args: Sequence[Value]) -> bool:
-    """One level of recursion is followed. A wrapper that takes a callback may nest without recurring."""
+    """Known arguments are followed one level down. A wrapper that takes a callback may nest freely."""
     count = 0
     frame: Frame | None = m.frame
     while frame is not None:
         count += frame.function is function
         frame = frame.caller
-    return count > 1 and not any(isinstance(arg, Closure) for arg in args)
+    allowed = 0 if any(map(is_symbolic, args)) else 1
+    return count > allowed and not any(isinstance(arg, Closure) for arg in args)
 
 
 def call_closure(

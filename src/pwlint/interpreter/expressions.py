@@ -193,7 +193,9 @@ def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
 
 def condition_term(m: Machine, value: Value) -> Term:
     verdict = truth(value)
-    return to_term(m, value, depth=0) if verdict is None else verdict
+    if verdict is None:
+        return to_term(m, value, depth=0)
+    return verdict and (m.may_be_absent.get(value) or True)
 
 
 def operate(m: Machine, op: str, left: Value, right: Value) -> Value:
@@ -201,6 +203,8 @@ def operate(m: Machine, op: str, left: Value, right: Value) -> Value:
         return apply(op, left, right)
     if isinstance(left, Foreign) and isinstance(right, int):
         m.library.compared(m, left, right)
+    if op in ("==", "!=") and right is None and left in m.may_be_absent:
+        return m.may_be_absent[left] if op == "!=" else negate(m.may_be_absent[left])
     if op in ("==", "!=") and not is_symbolic(left) and not is_symbolic(right):
         if not (isinstance(left, Foreign) or isinstance(right, Foreign)) or None in (left, right):
             return (left is right) == (op == "==")
@@ -225,7 +229,7 @@ def _keeps_left(m: Machine, op: str, left: Value) -> Term:
         condition = condition_term(m, left)
         return condition if op == "||" else negate(condition)
     if not isinstance(left, SCALARS) and not is_unknown(left):
-        return True
+        return m.may_be_absent.get(left) or True
     term = to_term(m, left)
     nullish = is_nullish(term)
     return apply("!=", term, None) if nullish is None else not nullish

@@ -138,6 +138,10 @@ class Machine:
         self.resized: list[tuple[Arr, tuple[Value, ...], tuple[Maybe, ...]]] = []
         self.kept: Journal = {}
         """The cells older than the routine that it has written."""
+        self.oldest_change = 0
+        self.shared_writes = 0
+        self.may_be_absent: dict[Value, Term] = {}
+        """Objects that one arm of a branch left where the other left nothing, and when they are there."""
 
     def state(self, kind: type[S]) -> S:
         """What a part of the catalog or a runner remembers during this interpretation."""
@@ -184,7 +188,13 @@ class Machine:
     def scope(self, parent: Scope) -> Scope:
         return Scope(parent, parent.module, self.serial)
 
+    def note_change(self, born: int) -> None:
+        """Something made at `born` has changed."""
+        self.oldest_change = min(self.oldest_change, born)
+        self.shared_writes += born < self.routine_born
+
     def write(self, store: Store, key: Any, value: Value) -> None:
+        self.note_change(store.born)
         if store.born < self.journal_born:
             self.journal.setdefault((store, key), store.slots.get(key, ABSENT))
         if store.born < self.routine_born:
@@ -195,6 +205,7 @@ class Machine:
             store.slots[key] = value
 
     def resize(self, array: Arr, items: Sequence[Value], maybes: Sequence[Maybe]) -> None:
+        self.note_change(array.born)
         self.resized.append((array, array.items, array.maybes))
         array.items, array.maybes = tuple(items), tuple(maybes)
 
@@ -262,7 +273,7 @@ class Machine:
     def at_load_time(self, path: str) -> Iterator[None]:
         """A module loads once and for good, whatever branch or test first needs it."""
         is_nested = self.serial < 0
-        saved = self.journal, self.journal_born, self.resized
+        saved = self.journal, self.journal_born, self.resized, self.oldest_change
         self.journal, self.journal_born, self.resized = {}, _LOADING_STARTS, []
         if not is_nested:
             self.serial, self._other_serial = self._other_serial, self.serial
@@ -271,7 +282,7 @@ class Machine:
                 self.file, self.phase = path, "setup"
                 yield
         finally:
-            self.journal, self.journal_born, self.resized = saved
+            self.journal, self.journal_born, self.resized, self.oldest_change = saved
             if not is_nested:
                 self.serial, self._other_serial = self._other_serial, self.serial
 

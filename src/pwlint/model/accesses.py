@@ -47,11 +47,6 @@ def access(execution: Execution, effect: F) -> Access[F] | None:
     return Access(execution, effect, tuple(doubts))
 
 
-def is_fresh(term: Term) -> bool:
-    """Whether each attempt draws it anew."""
-    return any(hole.lifetime == "attempt" for hole in holes(term))
-
-
 @dataclass(frozen=True)
 class Meeting(Generic[E]):
     """Two executions at one address. `axis` is what they differ in, which the address lacks."""

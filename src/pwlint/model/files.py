@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from pwlint.model.accesses import Access, Meeting, Reach, access, clearest, is_fresh
+from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
 from pwlint.model.executions import Execution
 from pwlint.model.resources import Resource, is_ordinary, names_a_test
 from pwlint.model.schedule import Schedule
@@ -15,7 +15,7 @@ from pwlint.model.visibility import Visibility
 from pwlint.trace import paths
 from pwlint.trace.effects import Attach, FileAction, FileEffect
 from pwlint.trace.files import UNSET, Routine, Setting
-from pwlint.trace.terms import Hole, Op, Term, describe, kinds, literals
+from pwlint.trace.terms import Hole, Op, Term, describe, is_fresh, kinds, literals
 
 FileAccess = Access[FileEffect]
 
@@ -34,7 +34,15 @@ class SharedFile(Resource[FileEffect]):
 
     @cached_property
     def writers(self) -> list[FileAccess]:
-        return [each for each in self.doing("write") if not _holds_file_lock(each)]
+        writers = [each for each in self.doing("write") if not _holds_file_lock(each)]
+        first_phase = min((_phase(each) for each in writers), default=0)
+        # Code that writes only a missing file does nothing once a setup has made it.
+        return [
+            each
+            for each in writers
+            if not _fills_if_missing(each)
+            or (_phase(each) == first_phase and not _is_constant(each.effect.content))
+        ]
 
     @cached_property
     def reach(self) -> Reach:
@@ -98,6 +106,24 @@ def _loses_evidence(meeting: Meeting[FileEffect]) -> bool:
         # What is written before the tests start is a blank or a default.
         return meeting.overlaps
     return meeting.axis != "retry" or meeting.first.effect.runs_on_failure
+
+
+def _phase(each: FileAccess) -> int:
+    return -1 if each.execution.routine.kind == "run" else each.execution.project.phase
+
+
+def _is_constant(content: Term) -> bool:
+    return content is not None and not kinds(content)
+
+
+def _fills_if_missing(each: FileAccess) -> bool:
+    write = each.effect
+    guards = [region.serial for region in write.regions if region.kind in ("branch", "catch")]
+    return bool(guards) and any(
+        isinstance(effect, FileEffect) and effect.action == "check" and effect.path == write.path
+        for effect in each.execution.routine.effects
+        if effect.serial < guards[-1]
+    )
 
 
 def _holds_file_lock(each: FileAccess) -> bool:

@@ -44,7 +44,9 @@ def overwrites(effects: Sequence[AnyEffect]) -> Iterator[Overwrite]:
     for effect in effects:
         if isinstance(effect, (FileEffect, Attach)) and effect.path is not None:
             by_path.setdefault(paths.normalise(effect.path), []).append(effect)
-    for path, history in by_path.items():
+    for path, own in by_path.items():
+        listings = [each for each in by_path.get(paths.dirname(path), ()) if _is_use(each)]
+        history = sorted([*own, *listings], key=lambda each: each.serial)
         writes = [each for each in history if isinstance(each, FileEffect) and _is_version(each)]
         found = [
             *_in_sequence(writes, history),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pwlint.model.accesses import Access, Meeting, Reach, access, clearest, is_fresh
+from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
 from pwlint.model.executions import Execution
 from pwlint.model.launches import Backend
 from pwlint.model.resources import Resource, is_ordinary, names_a_test
@@ -15,7 +15,7 @@ from pwlint.model.visibility import Visibility
 from pwlint.trace.effects import RecordEffect
 from pwlint.trace.files import Routine
 from pwlint.trace.operators import substitute
-from pwlint.trace.terms import Hole, Op, Term, describe, holes, kinds, literals, operation
+from pwlint.trace.terms import Hole, Op, Term, describe, holes, is_fresh, kinds, literals, operation
 from pwlint.trace.words import nouns_of
 
 RecordAccess = Access[RecordEffect]
@@ -165,12 +165,6 @@ def shared_records(schedule: Schedule, visibility: Visibility) -> list[SharedRec
 
 def _names_a_record(effect: RecordEffect, field: str, routines: Sequence[Routine]) -> bool:
     value = effect.identity[field]
-    if (
-        is_fresh(effect.parent)
-        or is_fresh(effect.collection)
-        or (is_fresh(value) and "env" not in kinds(value))
-    ):
-        return False
     if effect.action == "login":
         return not kinds(value).isdisjoint(("parallelIndex", "workerIndex"))
     if field != "name" or effect.action not in ("create", "replace"):

@@ -77,6 +77,13 @@ def kinds(term: Term) -> frozenset[str]:
     return frozenset(hole.kind for hole in holes(term))
 
 
+def is_fresh(term: Term) -> bool:
+    """Whether each attempt draws it anew."""
+    if isinstance(term, Op):
+        return any(map(is_fresh, term.args))
+    return isinstance(term, Hole) and term.lifetime == "attempt"
+
+
 def operations(term: Term, name: str) -> Iterator[Op]:
     if isinstance(term, Op):
         if term.name == name:
