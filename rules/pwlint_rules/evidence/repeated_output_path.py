@@ -69,7 +69,7 @@ def _message(overwrite: Overwrite) -> str:
         return f"`{overwrite.leaf}` is rewritten, and its versions survive only while their labels differ"
     if overwrite.label:
         label = describe(overwrite.label.label)
-        return f"`{overwrite.leaf}` is rewritten and attached as `{label}` again; only the last survives"
+        return f"`{overwrite.leaf}` is rewritten, and its attachment `{label}` replaces an earlier copy"
     if overwrite.loop:
         each = "for each event" if overwrite.loop.kind == "handler" else "in each pass of a loop"
         return f"`{overwrite.leaf}` is written {each}; only the last version survives"
@@ -82,6 +82,6 @@ def _places(overwrite: Overwrite) -> Iterator[Note]:
     if overwrite.loop:
         yield Note(overwrite.loop.site, "repeats here")
     if overwrite.label:
-        yield Note(overwrite.label.site, "the copy is named after this label and the path")
+        yield Note(overwrite.label.site, "the copy is named by path and label, without punctuation")
     yield from callers(overwrite.first)
     yield from callers(overwrite.second)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Attach, FileEffect, Finding, Note, Routine, Rule, Suite, callers, describe
+from pwlint.api import Attach, Drop, FileEffect, Finding, Note, Routine, Rule, Suite, callers, describe
 
 
 class UnawaitedAttach(Rule):
@@ -69,12 +69,18 @@ class UnawaitedAttach(Rule):
                 site=drop.site,
                 message=f"the attachment `{describe(attach.label)}` is not awaited, so {harm}",
                 label="the promise is dropped here",
-                hint="await the call"
-                if drop.site in (attach.site, *attach.chain)
-                else "await the promise; for a list, use `for … of` or `await Promise.all(list.map(…))`",
+                hint=_hint(drop, attach),
                 related=related,
                 severity="warning" if is_kept else "error",
             )
+
+
+def _hint(drop: Drop, attach: Attach) -> str:
+    if not drop.is_discarded:
+        return "await the stored promise, or `Promise.all` of a list of them, before the test ends"
+    if drop.is_in_list:
+        return "use `for … of` with `await`, or `await Promise.all(list.map(…))`"
+    return "await the call"
 
 
 def _next_change(routine: Routine, attach: Attach) -> FileEffect | None:

@@ -56,6 +56,10 @@ class FixedResourceName(Rule):
     def check(self, suite: Suite) -> Iterator[Finding]:
         for record in suite.shared_records():
             unique = f"put a fresh value such as `crypto.randomUUID()` in the {record.field}"
+            if record.reach.is_drawn:
+                unique = (
+                    f"draw the {record.field} in the test or a fixture; a module's is drawn once per worker"
+                )
             if meeting := record.clash:
                 lacking = listing(record.missing(meeting, meeting.second.effect.identity[record.field]))
                 when = (
@@ -67,7 +71,7 @@ class FixedResourceName(Rule):
                     site=meeting.site,
                     message=f"{record.who(meeting, record.creators)} create the {record.name}, {when}",
                     label=f"the {record.field} lacks the {lacking}",
-                    hint=f"{unique}, so that it differs by {lacking}",
+                    hint=unique,
                     related=record.witness(meeting, record.creators, "created"),
                     launch=record.launch,
                 )

@@ -96,7 +96,7 @@ def _file_findings(file: SharedFile) -> Iterator[Finding]:
 
 
 def _record_findings(record: SharedRecord) -> Iterator[Finding]:
-    by_shard = "add `testInfo.config.shard?.current` to it, or give each shard a backend of its own"
+    by_shard = "combine the slot with `testInfo.config.shard?.current`, or give each shard its own backend"
     if meeting := record.shared_between_shards:
         yield Finding(
             site=meeting.site,

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, SharedFile, Suite, Wipe, listing
+from pwlint.api import Axis, FileEffect, Finding, Rule, SharedFile, Suite, Wipe, listing, values_for
 
 _OWN_FOLDER = "write to `testInfo.outputPath(…)` and attach the file"
 
@@ -57,7 +57,7 @@ class SharedFilePath(Rule):
     def check(self, suite: Suite) -> Iterator[Finding]:
         for file in suite.shared_files():
             if meeting := file.loss:
-                lacking = listing(file.missing(meeting, meeting.second.effect.path))
+                lacking = file.missing(meeting, meeting.second.effect.path)
                 harm = (
                     "one can read what another wrote"
                     if file.is_read_back
@@ -66,14 +66,26 @@ class SharedFilePath(Rule):
                 yield Finding(
                     site=meeting.site,
                     message=f"{file.who(meeting, file.writers)} {_verb(file)} `{file.name}`; {harm}",
-                    label=f"the path lacks the {lacking}",
-                    hint=f"add the {lacking} to the path, or use `testInfo.outputPath(…)`",
+                    label=f"the path lacks the {listing(lacking)}",
+                    hint=_hint(file, meeting.second.effect, lacking),
                     related=file.witness(meeting, file.writers, "written"),
                     launch=file.launch,
                 )
             elif file.is_left_to_chance:
                 yield _latent(file)
         yield from map(_wiped, suite.wipes())
+
+
+def _hint(file: SharedFile, write: FileEffect, lacking: list[Axis]) -> str:
+    if write.site.file == file.launch.config:
+        return "set this option in a fixture, with a path from `testInfo.outputPath(…)`"
+    added = f"add {values_for(lacking)} to the path"
+    is_for_others = any(
+        each.execution.routine is not file.writers[0].execution.routine for each in file.doing("read")
+    )
+    if is_for_others and "storageState" in write.callee:
+        return f"{added}, or write the file once, in a setup project"
+    return added if write.callee.endswith("routeFromHAR") else f"{added}, or use `testInfo.outputPath(…)`"
 
 
 def _verb(file: SharedFile) -> str:

@@ -7,7 +7,7 @@ from pwlint.model.files import SharedFile, Wipe
 from pwlint.model.launches import Launch, Project
 from pwlint.model.overwrites import Overwrite
 from pwlint.model.records import SharedRecord
-from pwlint.model.resources import callers, listing
+from pwlint.model.resources import callers, listing, values_for
 from pwlint.model.suite import Suite
 from pwlint.source import Note, Site
 from pwlint.trace.effects import Attach, Drop, Effect, FileEffect, KeyedStore, RecordEffect, Region
@@ -44,4 +44,5 @@ __all__ = [
     "describe",
     "kinds",
     "listing",
+    "values_for",
 ]

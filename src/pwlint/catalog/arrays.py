@@ -11,8 +11,8 @@ from pwlint.interpreter.convert import count_of, is_symbolic, to_term
 from pwlint.interpreter.expressions import condition_term
 from pwlint.interpreter.loops import as_array, entries_of, for_each, unroll_limit
 from pwlint.interpreter.members import any_item, push, scramble
-from pwlint.interpreter.promises import discard
-from pwlint.interpreter.values import Arr, Maybe, Obj, Store, Value
+from pwlint.interpreter.promises import discard, hold
+from pwlint.interpreter.values import Arr, Maybe, Obj, Promise, Store, Value
 from pwlint.trace.effects import KeyedStore
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Term, operation
@@ -24,9 +24,17 @@ def _receiver(c: Invocation) -> Arr:
 
 def _each(c: Invocation, array: Arr, callback: Value, take: Callable[[Value, Value], None]) -> None:
     """Gives `take` each item with the callback's result for it."""
-    for_each(
-        c.m, array, c.node, lambda item, at: take(item, call_back(c.m, callback, [item, at, array], c.node))
-    )
+
+    def visit(item: Value, index: Value) -> None:
+        result = call_back(c.m, callback, [item, index, array], c.node)
+        if isinstance(result, Promise):
+            # It is the list's call that lets the promise go, not the callback that returns it.
+            outer = c.later(None)
+            outer.value, outer.is_in_list = hold(outer, result), True
+            result = outer
+        take(item, result)
+
+    for_each(c.m, array, c.node, visit)
 
 
 def _mapped(c: Invocation, array: Arr, callback: Value) -> Arr:

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, guesses, methods
 from pwlint.interpreter.branches import branch
-from pwlint.interpreter.calls import call_back
+from pwlint.interpreter.calls import call_back, has_thrown
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import Spanned
 from pwlint.interpreter.promises import hold, lose_sight
 from pwlint.interpreter.values import Closure, Maybe, Native, Value
+from pwlint.trace.effects import RecordEffect
 from pwlint.trace.terms import FAILURE
 
 
@@ -51,8 +52,11 @@ def _chain(c: Invocation) -> Value:
     if c.callbacks():
         chained.paused = m.tick()
 
-    def on_failure(handler: Value) -> None:
-        hold(chained, call_back(m, handler, [m.unknown()], c.node))
+    if any(isinstance(arg, Native) for arg in c.args):
+        lose_sight(chained)  # It settles a promise that was made by hand.
+
+    def on_failure(handler: Value) -> str | None:
+        return "throw" if has_thrown(hold(chained, call_back(m, handler, [m.unknown()], c.node))) else None
 
     if c.key == "then" and c.arg(0) is not None:
         chained.value = hold(chained, call_back(m, c.arg(0), [chained.value], c.node))
@@ -63,10 +67,12 @@ def _chain(c: Invocation) -> Value:
         on_failure(handler)
         m.regions = outer
     elif isinstance(handler, Closure):
+        tried = [effect for effect, promise in m.promised[-3:] if promise is c.owner]
+        jumps = len(m.jumps)
         branch(m, FAILURE, c.node, lambda: on_failure(handler), kinds=("catch", "try"))
-        for effect, promise in m.promised[-3:]:
-            if promise is c.owner and hasattr(effect, "may_fail"):
-                effect.may_fail = True
+        for effect in tried:
+            if isinstance(effect, RecordEffect):
+                effect.may_fail = len(m.jumps) == jumps
     return chained
 
 

@@ -84,7 +84,7 @@ calls(*(f"{kind}.waitForEvent" for kind in _EMITTERS))(lambda c: c.later(_event_
 
 
 class Routes:
-    """Fixtures mock whole backends for each test. A helper's handler that touches no file is followed once."""
+    """Fixtures mock whole backends for each test. A handler that touches no file is followed once."""
 
     def __init__(self) -> None:
         self.quiet: set[ir.Function] = set()

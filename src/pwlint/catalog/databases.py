@@ -10,7 +10,7 @@ from pwlint.catalog.requests import complete
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.values import Arr, Foreign, Obj, Value
 from pwlint.trace.effects import RecordAction, RecordEffect
-from pwlint.trace.terms import Term, concat, items_of, pieces
+from pwlint.trace.terms import Term, concat, items_of, literals, pieces
 from pwlint.trace.words import words_in
 
 _INSERT = re.compile(r"(?is)\binsert\s+into\s+[\"`]?([\w.]+)[\"`]?\s*\(([^)]*)\)\s*values\s*\((.*)\)")
@@ -34,7 +34,15 @@ def _table(c: Invocation) -> str:
     return owner.key
 
 
+def _is_in_memory(c: Invocation) -> bool:
+    client = c.owner.lineage() if isinstance(c.owner, Foreign) else ()
+    opening = next((step.args for step in reversed(client) if step.args), ())
+    return any(":memory:" in text for arg in opening for text in literals(to_term(c.m, arg)))
+
+
 def _act(c: Invocation, action: RecordAction, table: Term, fields: dict[str, Term], detail: Term) -> Value:
+    if _is_in_memory(c):
+        return c.later(c.result())
     effect = RecordEffect(action=action, channel="database", collection=table, detail=detail)
     effect.identity, effect.parent = identity_of(fields), parent_of(fields)
     return complete(c, effect, c.result())

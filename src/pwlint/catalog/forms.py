@@ -15,12 +15,13 @@ from pwlint.source import Site
 from pwlint.trace.effects import RecordAction, RecordEffect
 from pwlint.trace.files import Routine
 from pwlint.trace.terms import Op, Term, literals, operation
-from pwlint.trace.words import words_in
+from pwlint.trace.words import words_in, words_of
 
 _KEY_FIELDS = ("email", "username", "slug", "sku", "handle")
 _SIGN_UP = frozenset({"signup", "register", "registration", "join"})
 _LOG_IN = frozenset({"signin", "login", "logon"})
-_SUBMIT = frozenset({"submit", "save", "continue", "confirm"})
+_SUBMIT = frozenset({"submit", "save", "continue", "confirm", "add"})
+_OPENS = frozenset({"create", "new", "add"})
 _COMPLAINT = re.compile(
     r"(?i)already|invalid|required|error|exists|taken|must|match|at least|too (short|long|weak)|valid\b|fail"
     r"|cannot|can't|not allowed|sign.?up|register"
@@ -28,11 +29,12 @@ _COMPLAINT = re.compile(
 
 
 class Form:
-    """What has been typed since the last navigation or submission."""
+    """What has been typed since the last navigation or submission. `opener` is the click that led to it."""
 
     def __init__(self) -> None:
         self.routine: Routine | None = None
         self.address: Term = ""
+        self.opener: tuple[str, ...] = ()
         self.fields: dict[str, tuple[Term, Site, Site | None]] = {}
         self.submitted: list[RecordEffect] = []
 
@@ -41,6 +43,7 @@ def _form(c: Invocation) -> Form:
     form = c.m.state(Form)
     if form.routine is not c.m.routine:
         form.routine, form.address, form.fields, form.submitted = c.m.routine, "", {}, []
+        form.opener = ()
     return form
 
 
@@ -69,7 +72,7 @@ def _target(c: Invocation) -> tuple[str, ...]:
 def _goto(c: Invocation) -> Value:
     form = _form(c)
     c.m.note_change(c.m.routine_born)
-    form.address, form.fields = c.term(0), {}
+    form.address, form.fields, form.opener = c.term(0), {}, ()
     return plain_result(c)
 
 
@@ -86,17 +89,17 @@ def _fill(c: Invocation) -> Value:
 
 
 def _purpose(words: tuple[str, ...], form: Form) -> RecordAction | None:
-    page = {word for text in literals(form.address) for word in words_in(text)}
-    said = set(words) | (page if _SUBMIT.intersection(words) else set())
+    heading = set(form.opener or words_of(form.address))
+    said = set(words) | (heading if _SUBMIT.intersection(words) else set())
     if "link" in words or "tab" in words:
         return None
     if said & _SIGN_UP and not _LOG_IN.intersection(words):
         return "create"
     if said & _LOG_IN:
         return "login"
-    if not said & {"create", "new"} and not ("add" in said and said & ACCOUNT_WORDS):
+    if not said & _OPENS:
         return None
-    if not said & ACCOUNT_WORDS:
+    if not said & ACCOUNT_WORDS or said & {"invite", "recipient", "signer"}:
         # An address in any other form is that of a recipient or a contact.
         form.fields.pop("email", None)
     return "create"
@@ -112,7 +115,10 @@ def _click(c: Invocation) -> Value:
         c.record(RecordEffect(action="delete", channel="form"))
     elif form.fields and (action := _purpose(words, form)):
         form.submitted = [_submit(c, form, action, key) for key in form.fields]
-        form.fields = {}
+        form.fields, form.opener = {}, ()
+    elif not form.fields and (_OPENS | _SIGN_UP | _LOG_IN | {"edit"}).intersection(words):
+        c.m.note_change(c.m.routine_born)
+        form.opener = words
     return plain_result(c)
 
 

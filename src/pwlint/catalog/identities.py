@@ -17,7 +17,7 @@ _PERSONAL = {
     "username": "username",
     "login": "username",
 }
-_WRAPPERS = frozenset({"data", "input", "attributes", "object", "record", "variables", "payload"})
+_WRAPPERS = frozenset({"args", "attributes", "data", "input", "object", "payload", "record", "variables"})
 
 ACCOUNT_WORDS = frozenset(
     """account admin buyer customer employee member person register registration seller signup staff

@@ -70,6 +70,23 @@ def _parse(c: Invocation) -> Value:
     )
 
 
+@calls("path.format")
+def _format_path(c: Invocation) -> Value:
+    folder, base, name, extension = (to_term(c.m, c.option(0, key)) for key in ("dir", "base", "name", "ext"))
+    if base is None and name is None:
+        return c.m.unknown()
+    return paths.join([folder or "", base or concat([name, extension or ""])])
+
+
+@calls("util.format")
+def _format_text(c: Invocation) -> Value:
+    template, *values = c.terms() or [""]
+    texts = re.split("%[sdi]", template) if isinstance(template, str) else []
+    if len(texts) != len(values) + 1:
+        return operation("format", c.terms())
+    return concat(part for pair in zip(texts, [*values, ""], strict=True) for part in pair)
+
+
 def as_path(term: Term) -> Term:
     """Node takes a file's URL wherever it takes a path."""
     first, *rest = pieces(term)

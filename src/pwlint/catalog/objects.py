@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from pwlint.catalog.registry import Invocation, calls, guesses, methods
 from pwlint.interpreter.calls import call, call_back, get_member
-from pwlint.interpreter.expressions import condition_term, spread_into
+from pwlint.interpreter.expressions import SPREAD, condition_term, spread_into
 from pwlint.interpreter.loops import as_array, entries_of, for_each
 from pwlint.interpreter.machine import ABSENT, Spanned
 from pwlint.interpreter.members import lookup, set_member, slot_key
@@ -50,13 +50,18 @@ def _clone(c: Invocation) -> Value:
 @calls("Object.assign")
 def _assign(c: Invocation) -> Value:
     target = c.arg(0)
-    for source in c.args[1:] if isinstance(target, Store) else ():
-        if isinstance(source, Obj):
-            for key, value in list(source.slots.items()):
-                set_member(c.m, target, key, value, c.node)
+
+    def take(source: Value, index: Value = None) -> None:
+        if isinstance(source, Foreign) and source.key == SPREAD and source.args:
+            for_each(c.m, source.args[0], c.node, take)
+        for key, value in list(source.slots.items()) if isinstance(source, Obj) else ():
+            set_member(c.m, target, key, value, c.node)
         if isinstance(target, Obj):
             target.sources += (source,) if isinstance(source, Obj) else ()
             target.is_open |= source.is_open if isinstance(source, Obj) else source is not None
+
+    for source in c.args[1:] if isinstance(target, Store) else ():
+        take(source)
     return target
 
 

@@ -111,8 +111,10 @@ def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: 
     effect.identity = identity_of(fields)
     if effect.action == "replace" and _names_an_upload(path):
         effect.collection, effect.identity = dirname(path), {"key": basename(path)}
-    if effect.action == "create" and not words:
-        effect.action = "update"
+    if effect.action == "create" and effect.channel == "http":
+        named = [fields[key] for key in ("operation", "action") if key in fields]
+        if named or not words:
+            effect.action = "create" if "create" in words_of(concat(named)) else "update"
     # An account is global; anything else may belong to whoever the headers name.
     is_account = not ACCOUNT_WORDS.isdisjoint(words_of(effect.collection)[-2:])
     effect.parent = parent_of(fields, None if is_account else _caller(c, headers))

@@ -43,6 +43,7 @@ fixed_members(
         },
     }
 )
+member("FullConfig.projects")(lambda m, owner: m.unknown())
 member("FullProject.use")(lambda m, owner: m.known("options"))
 member("options.*")(lambda m, lookup: option(to_term(m, lookup.args[0] if lookup.args else None)))
 calls("TestCase.titlePath")(lambda c: operation("reportedTitlePath", [Hole("project"), Hole("titlePath")]))
@@ -92,9 +93,9 @@ def _attachments(m: Machine, owner: Foreign) -> Value:
         body=Hole("attachmentBody"),
         contentType=Hole("attachmentType"),
     )
-    attachments = Arr(
-        (), m.serial, [Maybe((m.region("loop", m.routine.site, Hole("attachments")),), attachment)]
-    )
+    # The list grows, so its length is another each time that it is read.
+    length = operation("length", [Hole("attachments"), m.draw("unknown")])
+    attachments = Arr((), m.serial, [Maybe((m.region("loop", m.routine.site, length),), attachment)])
     attachments.on_push = _push_attachment
     return attachments
 

@@ -23,7 +23,7 @@ _Traced: TypeAlias = tuple[Entry, bytes, dict[str, str]]
 
 _BYTES_WORTH_A_PROCESS = 150_000
 _BATCHES_PER_PROCESS = 6
-_DEEPEST_RECURSION = 30_000
+_DEEPEST_RECURSION = 10_000
 _DECODER = msgspec.msgpack.Decoder(Trace)
 
 

@@ -11,7 +11,7 @@ from pwlint.interpreter.promises import hold, lose_sight
 from pwlint.interpreter.values import SCALARS, Arr, Foreign, Maybe, Obj, Promise, Scope, Value
 from pwlint.trace.effects import NEVER, NOWHERE, Region, RegionKind
 from pwlint.trace.operators import apply, both, negate, usual_truth
-from pwlint.trace.terms import Term
+from pwlint.trace.terms import Op, Term
 
 Body = Callable[[], str | None]
 
@@ -181,6 +181,10 @@ def _merge_objects(m: Machine, condition: Term, then: Value, otherwise: Value, d
     for one, other in ((then, otherwise), (otherwise, then)):
         if other is None or other is False:
             return one
+        if isinstance(other, Op) and other.name == "entry" and isinstance(one, Arr):
+            # `groups.get(key) ?? []` is a list either way.
+            loop = Region("loop", m.tick(), NOWHERE, m.draw("unknown"))
+            return m.array(one.items, [*one.maybes, Maybe((loop,), m.unknown())])
         if isinstance(one, Foreign) and one.is_known:
             if _is_scalar(other) or (isinstance(other, Foreign) and other.name == one.name):
                 return one

@@ -14,12 +14,13 @@ from pwlint.interpreter.members import set_member, stored_member
 from pwlint.interpreter.modules import export_of
 from pwlint.interpreter.promises import hold, lose_sight
 from pwlint.interpreter.replay import call_once
-from pwlint.interpreter.values import Arr, Class, Closure, Module, Native, Obj, Promise, Scope, Value
+from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Module, Native, Obj, Promise, Scope, Value
 from pwlint.source import Site
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Op, is_nullish
 
 DEEPEST_CALL = 40
+THROWN = "thrown"
 
 
 def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: Value = None) -> Value:
@@ -99,11 +100,16 @@ def call_closure(
 
 def _result(m: Machine, frame: Frame, outer: int) -> Value:
     if not frame.results:
-        return m.unknown()
+        return Foreign(THROWN, m.tick(), m.epoch)
     result = frame.results[-1][1]
     for regions, value in frame.results[-2::-1]:
         result = merge(m, condition_of(m, regions[outer:]), value, result)
     return result
+
+
+def has_thrown(result: Value) -> bool:
+    """Whether it comes from a call that cannot return."""
+    return isinstance(result, Foreign) and result.name == THROWN
 
 
 def _bind_parameters(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value], scope: Scope) -> None:

@@ -43,6 +43,9 @@ from pwlint.source import Site
 from pwlint.trace.operators import apply, negate
 from pwlint.trace.terms import Hole, Op, Term, concat, is_nullish
 
+SPREAD = "..."
+"""The key of the argument that stands for a spread list of unknown length, which is in its `args`."""
+
 _PLAIN = (ir.Const, ir.Name, ir.Regex)
 """Nodes with no effects, which need no branch of their own."""
 
@@ -62,7 +65,11 @@ def _arguments(m: Machine, nodes: Sequence[ir.Expr | ir.Spread], scope: Scope, a
             values += spread.items
             if spread.maybes:
                 lose_sight(spread)
-                values += [m.unknown() for _ in range(3)]
+                values += [
+                    Foreign("", m.tick(), m.epoch, key=SPREAD, args=[spread]),
+                    m.unknown(),
+                    m.unknown(),
+                ]
         else:
             values.append(EVALUATORS[type(node)](m, node, scope))
     return values

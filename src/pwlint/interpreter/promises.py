@@ -63,4 +63,4 @@ def settle_fates(m: Machine) -> None:
             continue
         last = next((each for each in reached if not each.holders), promise)
         is_late = any(each.paused is not None and each.paused < effect.serial for each in reached)
-        effect.drop = Drop(Site(*last.span), is_late, last.is_discarded)
+        effect.drop = Drop(Site(*last.span), is_late, last.is_discarded, last.is_in_list)

@@ -6,7 +6,7 @@ from functools import partial
 
 from pwlint import ir
 from pwlint.interpreter.branches import branch, land
-from pwlint.interpreter.calls import bind, get_member, refine
+from pwlint.interpreter.calls import bind, get_member, has_thrown, refine
 from pwlint.interpreter.expressions import condition_term, operate
 from pwlint.interpreter.loops import any_pass, entries_of, for_each, run_pass, unroll_limit
 from pwlint.interpreter.machine import EVALUATORS, EXECUTORS, Machine, evaluate, execute
@@ -20,10 +20,12 @@ def _run(m: Machine, node: ir.Stmt, scope: Scope) -> str | None:
     return EXECUTORS[type(node)](m, node, scope)
 
 
-def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> None:
+def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> str | None:
     value = EVALUATORS[type(node.value)](m, node.value, scope)
     if isinstance(value, (Promise, Arr)) and not isinstance(node.value, ir.Assign):
         discard(value)
+    # Outside any branch, a call that always throws is more likely one that was misjudged.
+    return "throw" if m.regions and m.regions[-1].kind in ("branch", "catch") and has_thrown(value) else None
 
 
 def _declare(m: Machine, node: ir.Declare, scope: Scope) -> None:

@@ -141,7 +141,7 @@ class Class(Store):
 class Promise:
     """`holders` are the promises that wait for this one. `paused` is the serial of its first await."""
 
-    __slots__ = ("holders", "is_discarded", "is_waited", "paused", "span", "value")
+    __slots__ = ("holders", "is_discarded", "is_in_list", "is_waited", "paused", "span", "value")
 
     def __init__(self, value: Value, span: tuple[str, int, int]) -> None:
         self.value = value
@@ -149,6 +149,7 @@ class Promise:
         self.holders: list[Promise] = []
         self.is_waited = False
         self.is_discarded = False
+        self.is_in_list = False
         self.paused: int | None = None
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,9 +24,7 @@ class SharedFile(Resource[FileEffect]):
     @property
     def name(self) -> str:
         text = describe(self.address)
-        return (
-            posixpath.relpath(text, self.launch.folder) if text.startswith(self.launch.folder + "/") else text
-        )
+        return text.removeprefix(self.launch.folder + "/")
 
     def doing(self, *actions: str) -> list[FileAccess]:
         return [each for each in self.accesses if each.effect.action in actions]

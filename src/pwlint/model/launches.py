@@ -13,7 +13,7 @@ from pwlint.source import Site
 from pwlint.trace import paths
 from pwlint.trace.files import UNSET, Setting
 from pwlint.trace.operators import substitute, usual_truth
-from pwlint.trace.terms import Hole, Op, Term, fields_of, is_known, literals, truth
+from pwlint.trace.terms import Hole, Op, Term, fields_of, is_known, kinds, literals, truth
 from pwlint.workspace.globs import matches, regex_search
 from pwlint.workspace.paths import join
 
@@ -95,7 +95,8 @@ class Launch:
         text = "".join(literals(host))
         if not _LOOPBACK.search(text):
             return "shared" if "://" in text or host == "bucket" else "unknown"
-        return "own" if project.settings.get("webServer") else "unknown"
+        is_per_worker = not kinds(host).isdisjoint(("parallelIndex", "workerIndex"))
+        return "own" if is_per_worker or project.settings.get("webServer") else "unknown"
 
 
 def build_launch(launch: Launch, package_folder: str, what_if: WhatIf) -> Launch:
@@ -159,6 +160,7 @@ def _project(launch: Launch, own: Setting, package_folder: str, what_if: WhatIf)
         not all(map(is_known, [test_dir, *(each for listed in filters.values() for each in listed)]))
         or (bool(own) and own.fields is None)
         or own.is_open
+        or own.is_uncertain
     )
     return project
 

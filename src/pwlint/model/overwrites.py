@@ -32,7 +32,7 @@ class Overwrite:
 
     @property
     def leaf(self) -> str:
-        return describe(self.second.path).partition("<testFolder>")[2].lstrip("/") or "the test's folder"
+        return describe(self.second.path).rpartition("<testFolder>/")[2]
 
     @property
     def site(self) -> Site:

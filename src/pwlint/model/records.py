@@ -31,6 +31,8 @@ class SharedRecord(Resource[RecordEffect]):
 
     @property
     def name(self) -> str:
+        if isinstance(self.value, Op) and self.value.name in ("get", "env"):
+            return f"{self.field} picked by `{describe(self.value)[1:-1]}`"
         return f"{self.field} `{describe(self.value)}`"
 
     @cached_property
@@ -125,6 +127,8 @@ def _is_in_earnest(effect: RecordEffect, earlier: Sequence[RecordEffect]) -> boo
     nouns = nouns_of(effect.collection)
     for other in earlier:
         if other.action == "mock" and (effect.channel == "form" or nouns & nouns_of(other.collection)):
+            return False
+        if other.action == "read" and effect.action == "replace" and other.collection == effect.collection:
             return False
         is_guarded = any(
             region.kind in ("branch", "catch") and region.end > other.serial for region in effect.regions

@@ -25,6 +25,16 @@ _TELLS_APART: dict[Axis, frozenset[str]] = {
 }
 
 
+_SPELLINGS: dict[Axis, str] = {
+    "test": "testInfo.testId",
+    "project": "testInfo.project.name",
+    "repeat": "testInfo.repeatEachIndex",
+    "retry": "testInfo.retry",
+    "shard": "testInfo.config.shard?.current",
+    "worker": "workerInfo.workerIndex",
+}
+
+
 def callers(effect: Effect) -> Iterator[Note]:
     for site in effect.chain:
         yield Note(site, "called here", is_caller=True)
@@ -127,6 +137,12 @@ def _test_of(each: Access[Effect]) -> list[Note]:
     run = each.execution
     is_apart = run.test and not any(site.file == run.trace.path for site in each.effect.chain)
     return [Note(run.test.site, "runs for this test")] if run.test and is_apart else []
+
+
+def values_for(axes: Sequence[Axis]) -> str:
+    """What to write to tell executions apart along these axes."""
+    covered = _TELLS_APART.keys() - {"retry", "worker"} if "test" in axes else set()
+    return listing([f"`{_SPELLINGS[axis]}`" for axis in axes if axis == "test" or axis not in covered])
 
 
 def listing(words: Sequence[str], last: str = "and") -> str:

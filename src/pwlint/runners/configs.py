@@ -53,9 +53,12 @@ def _setting(m: Machine, value: Value, site: Site, depth: int) -> Setting:
         return Setting(site, fields=fields, is_open=value.is_open)
     if depth and isinstance(value, Arr):
         verdicts = [(usual_truth(condition_of(m, regions)), item) for regions, item in value.maybes]
-        usual = [*value.items, *(item for verdict, item in verdicts if verdict)]
-        items = [_setting(m, item, _literal_site(item) or site, depth - 1) for item in usual]
-        return Setting(site, items=items, is_open=any(verdict is None for verdict, _ in verdicts))
+        items = []
+        for verdict, item in (*((True, item) for item in value.items), *verdicts):
+            if verdict is not False:
+                items.append(_setting(m, item, _literal_site(item) or site, depth - 1))
+                items[-1].is_uncertain = verdict is None
+        return Setting(site, items=items)
     return Setting(site, to_term(m, value, depth=0))
 
 

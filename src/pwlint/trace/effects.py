@@ -45,11 +45,13 @@ class Drop(Struct, frozen=True, array_like=True, gc=False):
 
     `is_late` says that the effect starts only after an await, so that it may never start.
     `is_discarded` is false when the promise is stored and no one is seen to wait for it.
+    `is_in_list` says that the site is a `forEach` or a `map`, which an `await` would not mend.
     """
 
     site: Site
     is_late: bool
     is_discarded: bool
+    is_in_list: bool = False
 
 
 class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
@@ -80,7 +82,7 @@ class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
         return are_exclusive(self.regions, later.regions) or any(
             region.left < later.serial < region.resumes and later.phase == self.phase
             for region in self.regions
-            if not any(other.kind in ("catch", "finally") for other in later.regions)
+            if not any(other.kind == "finally" for other in later.regions)
         )
 
     def repetitions(self) -> list[Region]:

@@ -79,13 +79,17 @@ class Routine(Struct, omit_defaults=True, eq=False):
 
 
 class Setting(Struct, omit_defaults=True):
-    """One value of a config, with where it was written. `is_open` says that parts of it are unknown."""
+    """One value of a config, with where it was written.
+
+    `is_open` says that parts of it are unknown, and `is_uncertain` that it may not be in its list.
+    """
 
     site: Site = NOWHERE
     value: Term = None
     items: list[Setting] | None = None
     fields: dict[str, Setting] | None = None
     is_open: bool = False
+    is_uncertain: bool = False
 
     def __getitem__(self, key: str) -> Setting:
         return (self.fields or {}).get(key, UNSET)

@@ -19,6 +19,7 @@ from pwlint.trace.terms import (
     is_nullish,
     items_of,
     operation,
+    pieces,
     text_of,
     truth,
 )
@@ -106,6 +107,10 @@ def _get(owner: Term, key: Term) -> Term:
         return None
     if isinstance(owner, Op) and owner.name == "record" and isinstance(key, (str, int)):
         return fields_of(owner).get(str(key))
+    first, *rest = pieces(owner)
+    if key in ("pathname", "href") and isinstance(first, str) and first.startswith("file://"):
+        # A file's URL is kept as its text.
+        return concat([first.removeprefix("file://"), *rest]) if key == "pathname" else owner
     items = owner if isinstance(owner, str) else items_of(owner)
     if items is not None and key == "length":
         return len(items)
