@@ -126,6 +126,6 @@ def _may_clean_up(c: Invocation) -> None:
     m = c.m
     command = c.arg(0) if c.name.startswith("child_process.") else None
     words = words_in(command if isinstance(command, str) else c.key)
-    if m.routine is not m.loading and (is_reset(words) or "del" in words):
+    if words and (is_reset(words) or "del" in words) and m.routine is not m.loading:
         table = _table(c) if c.key in _TABLE_DELETES else ""
         c.record(RecordEffect(action="delete", channel="call", collection=table, detail=c.term(0)))

@@ -136,8 +136,8 @@ def _submit(c: Invocation, form: Form, action: RecordAction, key: str) -> Record
 
 def _observe(c: Invocation, assertion: Assertion) -> None:
     """The first assertion after a submission tells whether the test wants it refused."""
-    form = _form(c)
-    if form.submitted:
+    form = c.m.state(Form)
+    if form.submitted and form.routine is c.m.routine:
         texts = [_description(assertion.subject), *literals(to_term(c.m, c.m.array(assertion.expected)))]
         complains = bool(_COMPLAINT.search(" ".join(texts))) or assertion.matcher == "toBeDisabled"
         leaves = assertion.matcher == "toHaveURL" and not complains

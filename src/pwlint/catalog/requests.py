@@ -178,6 +178,8 @@ def note_status_test(m: Machine, value: Value, status: Value) -> None:
 
 
 def _observe(c: Invocation, assertion: Assertion) -> None:
+    if not c.m.state(Exchanges).effects:
+        return
     subject, matcher, expected, is_negated = assertion
     if isinstance(subject, Arr) and expected:
         allowed = subject.values()

@@ -22,7 +22,8 @@ Progress: TypeAlias = Callable[[int, int], None]
 _Traced: TypeAlias = tuple[Entry, bytes, dict[str, str]]
 
 _BYTES_WORTH_A_PROCESS = 150_000
-_BATCHES_PER_PROCESS = 6
+_BATCHES_PER_PROCESS = 24
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 _DEEPEST_RECURSION = 10_000
 _DECODER = msgspec.msgpack.Decoder(Trace)
 
@@ -47,6 +48,8 @@ def _trace(sources: ProjectSources, entry: Entry) -> _Traced:
             message = f"could not be analysed: {type(error).__name__}: {error}"
             problem = Problem(Site(entry.path, 0, 0), "internal", message)
             encoded = msgspec.msgpack.encode(Trace(entry.path, problems=[problem]))
+    if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+        gc.collect(0)
     return entry, encoded, {path: workspace.stamp(path) for path in consulted}
 
 
@@ -65,9 +68,7 @@ def _start_worker(root: str, overlays: Mapping[str, bytes], also: Sequence[str])
 
 
 def _trace_batch(batch: Sequence[Entry]) -> list[_Traced]:
-    traced = [_trace(_worker_sources[0], entry) for entry in batch]
-    gc.collect(0)
-    return traced
+    return [_trace(_worker_sources[0], entry) for entry in batch]
 
 
 class Tracer:
@@ -100,7 +101,8 @@ class Tracer:
         import pwlint.frontends.typescript
         import pwlint.runners.entries  # noqa: F401 - imported once, for forked workers to inherit
 
-        # Neighbours share helpers, so a batch of them lowers each helper once.
+        # The largest files go first, so that no process is left with one at the end.
+        entries.sort(key=lambda entry: -len(self._sources.text(entry.path)))
         length = -(-len(entries) // (jobs * _BATCHES_PER_PROCESS))
         batches = [entries[start : start + length] for start in range(0, len(entries), length)]
         _worker_sources[:] = [self._sources]

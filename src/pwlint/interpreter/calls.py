@@ -115,7 +115,10 @@ def has_thrown(result: Value) -> bool:
 def _bind_parameters(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value], scope: Scope) -> None:
     for index, param in enumerate(params):
         value = m.array(args[index:]) if param.is_rest else args[index] if index < len(args) else None
-        _bind_part(m, param, value, scope, declares=True)
+        if type(param.target) is ir.Name and param.default is None and param.annotation is None:
+            scope.slots[param.target.id] = value
+        else:
+            _bind_part(m, param, value, scope, declares=True)
 
 
 def _bind_part(m: Machine, part: ir.Binding, value: Value, scope: Scope, declares: bool) -> None:
@@ -181,6 +184,9 @@ def key_of(m: Machine, key: str | ir.Expr, scope: Scope) -> Value:
 
 
 def get_member(m: Machine, owner: Value, key: Value) -> Value:
+    found = owner.slots.get(key) if type(owner) is Obj and type(key) is str and not owner.is_map else None
+    if found is not None and type(found) is not Closure:
+        return found
     if isinstance(owner, Module):
         found = export_of(m, owner, key) if isinstance(key, str) else ABSENT
         return m.unknown() if found is ABSENT else found

@@ -50,8 +50,16 @@ _PLAIN = (ir.Const, ir.Name, ir.Regex)
 """Nodes with no effects, which need no branch of their own."""
 
 
+def _name(m: Machine, node: ir.Name, scope: Scope) -> Value:
+    found = scope.slots.get(node.id, ABSENT)
+    return read_variable(m, node.id, scope) if found is ABSENT else found
+
+
 def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
     owner = EVALUATORS[type(node.owner)](m, node.owner, scope)
+    if type(owner) is Foreign and type(node.key) is str:
+        found = owner.slots.get(node.key, ABSENT)
+        return m.library.member(m, owner, node.key) if found is ABSENT else found
     return get_member(m, owner, node.key if isinstance(node.key, str) else evaluate(m, node.key, scope))
 
 
@@ -84,7 +92,10 @@ def _call(m: Machine, node: ir.Call, scope: Scope) -> Value:
             return _call_super(m, node, key_of(m, callee.key, scope), scope)
         owner = EVALUATORS[type(callee.owner)](m, callee.owner, scope)
         key = callee.key if isinstance(callee.key, str) else evaluate(m, callee.key, scope)
-        return call_method(m, owner, key, _arguments(m, node.args, scope, node), node)
+        args = _arguments(m, node.args, scope, node) if node.args else ()
+        if type(owner) is Foreign and type(key) is str and key not in owner.slots:
+            return m.library.method(m, owner, key, args, node)
+        return call_method(m, owner, key, args, node)
     if isinstance(callee, ir.Name) and callee.id == "super":
         return _call_super(m, node, None, scope)
     return call(m, evaluate(m, callee, scope), _arguments(m, node.args, scope, node), node)
@@ -140,15 +151,17 @@ def _object(m: Machine, node: ir.ObjectLiteral, scope: Scope) -> Value:
     for entry in node.entries:
         if isinstance(entry, ir.Spread):
             spread_into(m, built, evaluate(m, entry.value, scope))
-            continue
-        key = entry.key if isinstance(entry.key, str) else slot_key(m, built, evaluate(m, entry.key, scope))
-        value = built.slots[key] = EVALUATORS[type(entry.value)](m, entry.value, scope)
-        if entry.is_getter and isinstance(value, Closure):
-            value.is_getter = True
-        if isinstance(key, (Hole, Op)):
-            built.is_open = True
-            if built.sources:
-                note_keyed_store(m, built.sources[0], key, value, entry)
+        elif isinstance(entry.key, str):
+            value = built.slots[entry.key] = EVALUATORS[type(entry.value)](m, entry.value, scope)
+            if entry.is_getter and isinstance(value, Closure):
+                value.is_getter = True
+        else:
+            key = slot_key(m, built, evaluate(m, entry.key, scope))
+            value = built.slots[key] = evaluate(m, entry.value, scope)
+            if isinstance(key, (Hole, Op)):
+                built.is_open = True
+                if built.sources:
+                    note_keyed_store(m, built.sources[0], key, value, entry)
     return built
 
 
@@ -326,7 +339,7 @@ EVALUATORS.update(
     {
         ir.Const: lambda m, node, scope: node.value,
         ir.Regex: lambda m, node, scope: Op("regex", (node.pattern, node.flags)),
-        ir.Name: lambda m, node, scope: read_variable(m, node.id, scope),
+        ir.Name: _name,
         ir.Template: lambda m, node, scope: concat(
             [to_term(m, evaluate(m, part, scope), depth=1) for part in node.parts]
         ),

@@ -190,7 +190,8 @@ class Machine:
 
     def note_change(self, born: int) -> None:
         """Something made at `born` has changed."""
-        self.oldest_change = min(self.oldest_change, born)
+        if born < self.oldest_change:
+            self.oldest_change = born
         self.shared_writes += born < self.routine_born
 
     def write(self, store: Store, key: Any, value: Value) -> None:

@@ -15,7 +15,7 @@ from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Obj, Promise
 from pwlint.trace.terms import Hole, Op, Term, is_fresh
 
 _DEEPEST_SHAPE = 5
-_WORTH_KEEPING = 25
+_WORTH_KEEPING = 8
 """In serials, of which a call takes about one per value that it makes."""
 
 
