@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+from pwlint.knowledge import Knowledge
 
 
 class UsageError(Exception):
@@ -19,7 +21,10 @@ class WhatIf(Struct, frozen=True):
 
 
 class Options(Struct, frozen=True, kw_only=True):
-    """`cwd` and `paths` are absolute and in `/` form. The paths choose what is reported."""
+    """`cwd` and `paths` are absolute and in `/` form. The paths choose what is reported.
+
+    `overlays` stand in for the content of files. `playwright_configs` replace the search for configs.
+    """
 
     cwd: str
     paths: tuple[str, ...] = ()
@@ -30,3 +35,6 @@ class Options(Struct, frozen=True, kw_only=True):
     what_if: WhatIf = WhatIf()
     use_cache: bool = True
     jobs: int | None = None
+    overlays: dict[str, bytes] = field(default_factory=dict)
+    playwright_configs: tuple[str, ...] = ()
+    knowledge: Knowledge = Knowledge()

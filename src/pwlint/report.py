@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from pwlint.fixes import Safety
+
 Severity: TypeAlias = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
 
@@ -24,6 +26,23 @@ class Place(Struct, frozen=True):
     end_column: int
 
 
+class ReportedEdit(Struct, frozen=True):
+    """Replaces the text between two positions, which count as a Place's do, with `text`."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class ReportedFix(Struct, frozen=True):
+    title: str
+    safety: Safety
+    edits: tuple[ReportedEdit, ...]
+
+
 class ReportedFinding(Struct, frozen=True):
     """`label` is what the primary place says in an excerpt; `holds_under` names the launches."""
 
@@ -40,7 +59,7 @@ class ReportedFinding(Struct, frozen=True):
     related: tuple[Place, ...]
     fingerprint: str
     holds_under: tuple[str, ...]
-    fix: None = None
+    fix: ReportedFix | None = None
 
 
 class ReportedProblem(Struct, frozen=True):
@@ -51,7 +70,10 @@ class ReportedProblem(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
-    """`latent` counts the faults that only `--strict` shows. `notes` say what was assumed."""
+    """`latent` counts the faults that only `--strict` shows. `notes` say what was assumed.
+
+    `baselined` counts the findings that the baseline hides, and `fixed` the fixes that were applied.
+    """
 
     version: int = 1
     files: int
@@ -60,6 +82,8 @@ class Report(Struct, frozen=True, kw_only=True):
     problems: tuple[ReportedProblem, ...]
     latent: int = 0
     notes: tuple[str, ...] = ()
+    baselined: int = 0
+    fixed: int = 0
 
     @property
     def crashed(self) -> bool:

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from pwlint.fixes import Remedy
 from pwlint.model.launches import Launch
 from pwlint.model.suite import Suite
 from pwlint.report import Severity
@@ -29,6 +30,7 @@ class Finding:
     severity: Severity | None = None
     launch: Launch | None = None
     is_latent: bool = False
+    fix: Remedy | None = None
 
 
 class Rule(ABC):
@@ -40,6 +42,8 @@ class Rule(ABC):
     is_default: bool = True
     supersedes: Sequence[str] = ()
     """The more general rules whose findings at the same place this one replaces."""
+    watches: Sequence[str] = ()
+    """The calls to record as `Call` effects: `Page.pause`, `fs.rmSync`, `package#name` or a plain `name`."""
 
     @abstractmethod
     def check(self, suite: Suite) -> Iterable[Finding]: ...

@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pwlint.engine.findings import Cause
-from pwlint.report import Place, ReportedFinding, ReportedProblem
+from pwlint.engine.remedies import realise
+from pwlint.fixes import Remedy
+from pwlint.report import Place, ReportedEdit, ReportedFinding, ReportedFix, ReportedProblem
 from pwlint.source import Problem, Site
 from pwlint.workspace.files import Workspace, digest
 from pwlint.workspace.positions import Positions
@@ -19,6 +21,7 @@ _LAYOUT = re.compile(r"[\s,;'\"`()]+")
 class Reporting:
     def __init__(self, workspace: Workspace, cwd: str) -> None:
         self._positions = Positions(workspace)
+        self._workspace = workspace
         self._root = workspace.root
         self._cwd = cwd
 
@@ -28,6 +31,14 @@ class Reporting:
     def place(self, site: Site, message: str) -> Place:
         start, end = self._positions.of(site.file, site.start), self._positions.of(site.file, site.end)
         return Place(message, self._path(site.file), *start, *end)
+
+    def fix(self, remedy: Remedy | None) -> ReportedFix | None:
+        fix = remedy and realise(self._workspace, remedy)
+        if not fix:
+            return None
+        places = (self.place(edit.site, edit.text) for edit in fix.edits)
+        edits = (ReportedEdit(p.path, p.line, p.column, p.end_line, p.end_column, p.message) for p in places)
+        return ReportedFix(fix.title, fix.safety, tuple(edits))
 
     def problem(self, problem: Problem) -> ReportedProblem:
         place = self.place(problem.site, problem.message)
@@ -56,5 +67,6 @@ class Reporting:
                 related=tuple(self.place(note.site, note.message) for note in cause.related.values()),
                 fingerprint=digest(f"{identity}\n{seen[identity]}".encode()),
                 holds_under=tuple(cause.launches),
+                fix=self.fix(finding.fix),
             )
             yield cause, reported

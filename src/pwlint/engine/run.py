@@ -72,7 +72,7 @@ def _own_version() -> str:
 def _check_root(
     root: str, named: Sequence[str], rules: Sequence[Rule], options: Options, progress: Progress | None
 ) -> Report:
-    sources = ProjectSources(Workspace(root, also=named))
+    sources = ProjectSources(Workspace(root, options.overlays, also=named))
     cache = None
     if options.use_cache:
         cache = Cache(posixpath.join(root, CACHE_FOLDER), f"{_own_version()} {sources.resolver.salt()}")

@@ -1,0 +1,25 @@
+"""From what a rule asks for to text edits."""
+
+from __future__ import annotations
+
+from pwlint.fixes import Edit, Fix, Remedy
+from pwlint.workspace.files import Unreadable, Workspace
+
+
+def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
+    """None when the code has a shape that cannot be rewritten with confidence."""
+    try:
+        if not isinstance(remedy, Fix):
+            from pwlint.frontends.typescript.rewrites import rewrite
+
+            found = rewrite(workspace.source(remedy.call.file), remedy)
+            return found and realise(workspace, found)
+        edits = tuple(_with_own_line_ends(workspace, edit) for edit in sorted(remedy.edits))
+    except Unreadable:
+        return None
+    return Fix(remedy.title, edits, remedy.safety)
+
+
+def _with_own_line_ends(workspace: Workspace, edit: Edit) -> Edit:
+    is_crlf = b"\r\n" in workspace.source(edit.site.file)
+    return Edit(edit.site, edit.text.replace("\r\n", "\n").replace("\n", "\r\n")) if is_crlf else edit

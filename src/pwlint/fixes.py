@@ -1,0 +1,67 @@
+"""Fixes: what a rule asks for, and the text edits that a front end makes of it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from pwlint.source import Site
+
+Safety: TypeAlias = Literal["safe", "unsafe"]
+
+
+class Edit(Struct, frozen=True, order=True):
+    """Replaces the bytes of `site`. A line break in `text` becomes the file's own."""
+
+    site: Site
+    text: str
+
+
+class Fix(Struct, frozen=True):
+    """Edits that are applied together or not at all.
+
+    A safe fix keeps the meaning, or restores an unmistakable intent. An unsafe one may change timing
+    or results in ways that the author did not mean.
+    """
+
+    title: str
+    edits: tuple[Edit, ...]
+    safety: Safety = "unsafe"
+
+
+class InfoParameter(Struct, frozen=True, array_like=True, gc=False):
+    """The function around an effect that is handed `testInfo`, and at which position."""
+
+    function: Site
+    index: int
+
+
+class AddAwait(Struct, frozen=True):
+    call: Site
+
+
+class MoveToTestFolder(Struct, frozen=True):
+    """Puts the path that `call` takes as this argument, or as its `path`, under `outputPath`.
+
+    `may_keep_folders` says that the path is relative and that the call creates its folders.
+    `is_read_back` says that other code of the same function must get the new path too.
+    """
+
+    call: Site
+    argument: int
+    info: InfoParameter | None
+    may_keep_folders: bool
+    is_read_back: bool
+
+
+class AddToName(Struct, frozen=True):
+    """Adds members of `testInfo`, such as `retry`, to the text that `call` passes as `field`."""
+
+    call: Site
+    field: str
+    members: tuple[str, ...]
+    info: InfoParameter | None
+
+
+Remedy: TypeAlias = Fix | AddAwait | MoveToTestFolder | AddToName

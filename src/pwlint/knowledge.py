@@ -1,0 +1,49 @@
+"""What a team declares because the source does not show it."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+
+class Callee(Struct, frozen=True, order=True):
+    """A function or method called `name`.
+
+    `source` is the absolute path of the file that defines it, or the package that it is imported
+    from. It is empty for any function of that name, and for a library's own name, such as
+    `Page.waitForTimeout`.
+    """
+
+    name: str
+    source: str = ""
+
+
+class Creator(Struct, frozen=True):
+    """A call that creates a record. Its identity is one argument, or the `field` of that argument."""
+
+    callee: Callee
+    argument: int = 0
+    field: str = ""
+
+
+class DeclaredSchedule(Struct, frozen=True):
+    """How the config at this absolute path is started. What-if flags win over it."""
+
+    config: str
+    workers: int | None = None
+    shards: int | None = None
+    backend_per_shard: bool | None = None
+
+
+class Knowledge(Struct, frozen=True):
+    """`watched` are the calls that the selected rules ask to see."""
+
+    unique: tuple[Callee, ...] = ()
+    creators: tuple[Creator, ...] = ()
+    schedules: tuple[DeclaredSchedule, ...] = ()
+    watched: tuple[Callee, ...] = ()
+
+
+def parse_callee(text: str) -> Callee:
+    """From `name` or `source#name`."""
+    source, _, name = text.rpartition("#")
+    return Callee(name, source)
