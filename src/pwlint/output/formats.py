@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TextIO, TypeAlias
 
 from pwlint.output.summary import closing_lines
 from pwlint.output.wording import printable
-from pwlint.report import Report
+from pwlint.report import Report, Severity
 
 SourceLines: TypeAlias = Callable[[str], Sequence[str]]
 """The lines of a reported path, without their endings; none if it cannot be read."""
+
+
+class RuleHelp(NamedTuple):
+    summary: str
+    page: str
+    severity: Severity
 
 
 class Format(NamedTuple):
@@ -47,8 +53,18 @@ FORMATS = {
 }
 
 
-def write_report(report: Report, name: str, source_lines: SourceLines, out: TextIO, err: TextIO) -> None:
-    output_format = FORMATS[name]
+def write_report(
+    report: Report,
+    format: str,
+    source_lines: SourceLines,
+    out: TextIO,
+    err: TextIO,
+    *,
+    rules: Mapping[str, RuleHelp] = {},
+    statistics: bool = False,
+    root: str = "",
+) -> None:
+    output_format = FORMATS[format]
     output_format.write(report, source_lines, out)
     out.flush()  # Keeps the summary last where both streams go to one log.
     print(*closing_lines(report), sep="\n", file=err if output_format.for_machines else out)
