@@ -42,7 +42,7 @@ class AddAwait(Struct, frozen=True):
 
 
 class MoveToTestFolder(Struct, frozen=True):
-    """Puts the path that `call` takes as this argument, or as its `path`, under `outputPath`.
+    """Puts the path that `call` takes as this argument, or as its `path` option, under `outputPath`.
 
     `may_keep_folders` says that the path is relative and that the call creates its folders.
     `is_read_back` says that other code of the same function must get the new path too.
@@ -50,6 +50,7 @@ class MoveToTestFolder(Struct, frozen=True):
 
     call: Site
     argument: int
+    is_option: bool
     info: InfoParameter | None
     may_keep_folders: bool
     is_read_back: bool

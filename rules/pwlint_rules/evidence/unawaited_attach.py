@@ -1,6 +1,18 @@
 from collections.abc import Iterator
 
-from pwlint.api import Attach, Drop, FileEffect, Finding, Note, Routine, Rule, Suite, callers, describe
+from pwlint.api import (
+    AddAwait,
+    Attach,
+    Drop,
+    FileEffect,
+    Finding,
+    Note,
+    Routine,
+    Rule,
+    Suite,
+    callers,
+    describe,
+)
 
 
 class UnawaitedAttach(Rule):
@@ -43,6 +55,10 @@ class UnawaitedAttach(Rule):
       through `Promise.all` and its like.
     - It is handed to code that is not in view.
     - The `attach` is another library's, or the entry is pushed onto `attachments`.
+
+    ## Fix
+
+    Adding `await` inside an async function is safe. Replacing `void` with it is unsafe.
     """
 
     name = "unawaited-attach"
@@ -72,6 +88,7 @@ class UnawaitedAttach(Rule):
                 hint=_hint(drop, attach),
                 related=related,
                 severity="warning" if is_kept else "error",
+                fix=None if drop.is_in_list else AddAwait(drop.site),
             )
 
 

@@ -47,6 +47,11 @@ class FixedResourceName(Rule):
     - The creators cannot overlap, and something resets or deletes the record between them.
 
     It is latent when the identity is fixed and nothing collides under today's settings.
+
+    ## Fix
+
+    Unsafe: adds the test's id and retry to an identity that is written in the call, or in a constant
+    of the same function. Other copies of the text are not changed, and a second run finds it taken.
     """
 
     name = "fixed-resource-name"
@@ -61,7 +66,8 @@ class FixedResourceName(Rule):
                     f"draw the {record.field} in the test or a fixture; a module's is drawn once per worker"
                 )
             if meeting := record.clash:
-                lacking = listing(record.missing(meeting, meeting.second.effect.identity[record.field]))
+                effect = meeting.second.effect
+                lacking = record.missing(meeting, effect.identity[record.field])
                 when = (
                     "and can do so at the same time"
                     if meeting.overlaps
@@ -70,9 +76,10 @@ class FixedResourceName(Rule):
                 yield Finding(
                     site=meeting.site,
                     message=f"{record.who(meeting, record.creators)} create the {record.name}, {when}",
-                    label=f"the {record.field} lacks the {lacking}",
+                    label=f"the {record.field} lacks the {listing(lacking)}",
                     hint=unique,
                     related=record.witness(meeting, record.creators, "created"),
+                    fix=record.add_to_name(effect, record.field, ["test", "retry"]),
                     launch=record.launch,
                 )
             elif record.is_left_to_chance:

@@ -48,6 +48,10 @@ class ParallelIndexAsId(Rule):
 
     It is latent for a leased remote identity in a suite with no shards, for a slot's file with one
     writer, and for a slot's log that several processes append to.
+
+    ## Fix
+
+    Unsafe: adds the test's id and retry to a name that per-test code uses.
     """
 
     name = "parallel-index-as-id"
@@ -76,6 +80,9 @@ def _file_findings(file: SharedFile) -> Iterator[Finding]:
             if is_per_test
             else "name the file by `workerIndex`, which no other process of the run has",
             related=file.witness(meeting, file.writers, "written"),
+            fix=None
+            if file.is_read_back
+            else file.add_to_name(meeting.second.effect, "path", ["test", "retry"]),
             launch=file.launch,
         )
     elif not file.is_read_back and (users := file.doing("write", "append")) and not file.names_its_test:
@@ -115,6 +122,7 @@ def _record_findings(record: SharedRecord) -> Iterator[Finding]:
             label="`parallelIndex` names a slot, not an attempt",
             hint="add `testInfo.testId` and `testInfo.retry` to it, or delete the record in a teardown",
             related=record.witness(meeting, record.creators, "created"),
+            fix=record.add_to_name(meeting.second.effect, record.field, ["test", "retry"]),
             launch=record.launch,
         )
     elif record.reach.spans_shards and record.launch.shards == 1 and not record.names_its_test:

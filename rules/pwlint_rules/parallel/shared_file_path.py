@@ -48,6 +48,11 @@ class SharedFilePath(Rule):
 
     It is latent when the path is fixed and has one writer, or when only a lock, an order or a single
     worker keeps its users apart.
+
+    ## Fix
+
+    Unsafe: moves the path under `outputPath`, and brings `testInfo` into scope. It is not offered for
+    a file that other tests read.
     """
 
     name = "shared-file-path"
@@ -69,6 +74,7 @@ class SharedFilePath(Rule):
                     label=f"the path lacks the {listing(lacking)}",
                     hint=_hint(file, meeting.second.effect, lacking),
                     related=file.witness(meeting, file.writers, "written"),
+                    fix=file.move_to_test_folder(meeting.second.effect),
                     launch=file.launch,
                 )
             elif file.is_left_to_chance:

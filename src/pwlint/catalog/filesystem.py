@@ -18,7 +18,10 @@ def _spellings(names: str) -> list[str]:
 
 def touch(c: Invocation, action: FileAction, path: Value, *, makes_parents: bool = False) -> FileEffect:
     term = as_path(to_term(c.m, path))
-    return c.record(FileEffect(action=action, path=term, makes_parents=makes_parents), term)
+    effect = FileEffect(action=action, path=term, makes_parents=makes_parents)
+    position = next((index for index, arg in enumerate(c.args) if arg is path), None)
+    effect.argument, effect.is_option = position or 0, position is None
+    return c.record(effect, term)
 
 
 def _finish(c: Invocation, result: Value, *effects: FileEffect) -> Value:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pwlint.catalog import playwright_api, randomness
 from pwlint.catalog.callbacks import run_callback
+from pwlint.catalog.declared import Declared
 from pwlint.catalog.registry import CALLS, GUESSES, MEMBERS, NAMESPACES, Invocation
 from pwlint.catalog.requests import note_status_test
 from pwlint.interpreter.calls import call
@@ -16,6 +17,7 @@ from pwlint.interpreter.members import scramble
 from pwlint.interpreter.modules import require
 from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Module, Native, Obj, Promise, Value
+from pwlint.knowledge import Knowledge
 from pwlint.trace import strings
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Op
@@ -63,6 +65,15 @@ _ITERATING = frozenset("every filter find findLast flatMap forEach map reduce so
 
 class Catalog:
     """The library that JavaScript and TypeScript suites run on."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._declared = Declared(knowledge)
+        self.declared_names = self._declared.names
+
+    def declared(self, m: Machine, function: Closure, args: Sequence[Value], node: Spanned) -> Value:
+        return self._declared.apply(
+            Invocation(m, "", None, function.node.name, args, node), function.site.file
+        )
 
     def package(self, m: Machine, specifier: str) -> Value:
         specifier = specifier.removeprefix("node:")
@@ -134,11 +145,16 @@ class Catalog:
         if callee.key and callee.args is None and callee.owner is not None:
             return self.method(m, callee.owner, callee.key, args, node)
         invocation = Invocation(m, callee.name, callee, callee.key if callee.args is None else "", args, node)
+        if (invocation.key or callee.name) in self.declared_names:
+            if (declared := self._declared.apply(invocation)) is not None:
+                return declared
         return CALLS.get(callee.name, _unknown_call)(invocation)
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
         kind = owner.name if isinstance(owner, Foreign) else _kind_of(owner)
         invocation = Invocation(m, f"{kind}.{key}" if kind else "", owner, key, args, node)
+        if key in self.declared_names and (declared := self._declared.apply(invocation)) is not None:
+            return declared
         if handler := CALLS.get(invocation.name):
             return handler(invocation)
         if isinstance(owner, Foreign) and owner.is_known:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias, TypeVar
 
+from pwlint.fixes import InfoParameter
 from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine, Spanned
@@ -64,7 +65,21 @@ class Invocation:
     def record(self, effect: E, address: Term = None) -> E:
         self.m.record(effect, self.site, self.name)
         effect.named_at = self.named_at(address)
+        effect.info = self._info_parameter()
         return effect
+
+    def _info_parameter(self) -> InfoParameter | None:
+        m, node = self.m, self.node
+        frames = m.frame.stack()
+        for frame, file in reversed(
+            list(zip(frames, [*(each.file for each in frames[1:]), m.file], strict=True))
+        ):
+            function = frame.function
+            if function and file == m.file and function.start <= node.start < function.end:
+                for index, arg in enumerate(frame.args):
+                    if isinstance(arg, Foreign) and arg.name == "TestInfo":
+                        return InfoParameter(Site(file, function.start, function.end), index)
+        return None
 
     def named_at(self, address: Term) -> Site | None:
         """The outermost open call that was handed some of the address's text."""

@@ -6,8 +6,11 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from pwlint.engine.discovery import Discovery
 from pwlint.engine.tracing import Progress, Tracer
+from pwlint.knowledge import DeclaredSchedule
 from pwlint.model.launches import Launch, build_launch
 from pwlint.model.schedule import Schedule
 from pwlint.options import Options
@@ -31,13 +34,16 @@ class Analysis:
 
 def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress: Progress | None) -> Analysis:
     discovery = Discovery(sources.workspace)
-    candidates = tracer.traces([Entry(path, "config") for path in discovery.config_candidates()])
-    configs = discovery.configs(candidates)
+    knowledge = replace(options.knowledge, schedules=())
+    candidates = options.playwright_configs or discovery.config_candidates()
+    configs = tracer.traces([Entry(path, "config") for path in candidates])
+    if not options.playwright_configs:
+        configs = discovery.configs(configs)
     launches = [launch for config in configs for launch in _launches(sources, config, options)]
     hooks = {launch: list(_global_hooks(sources, launch)) for launch in launches}
     hook_paths = {path for paths in hooks.values() for path in paths}
     paths = {*discovery.modules(launches), *hook_paths} - {trace.path for trace in configs}
-    entries = [Entry(path, "global" if path in hook_paths else "module") for path in sorted(paths)]
+    entries = [Entry(path, "global" if path in hook_paths else "module", knowledge) for path in sorted(paths)]
     traced = {trace.path: trace for trace in tracer.traces(entries, progress)}
 
     specs = [trace for trace in traced.values() if trace.tests]
@@ -48,8 +54,12 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     scheduled = {trace.path for schedule in schedules for trace in schedule.traces}
     folders = tuple(posixpath.dirname(config.path) + "/" for config in configs)
     strays = [trace for trace in specs if trace.path not in scheduled and not trace.path.startswith(folders)]
+    if options.playwright_configs:
+        strays = []
     schedules += _default_schedules(sources, strays, options)
-    notes = [_note_on_defaults(len(strays), bool(configs))] if strays else []
+    named = tuple(f"{path.rstrip('/')}/" for path in options.paths or [options.cwd])
+    assumed = sum(f"{trace.path}/".startswith(named) for trace in strays)
+    notes = [_note_on_defaults(assumed, bool(configs))] if assumed else []
 
     relevant = [
         *configs,
@@ -78,10 +88,16 @@ def _launches(sources: ProjectSources, config: Trace, options: Options) -> Itera
     folder = posixpath.dirname(config.path)
     package = sources.resolver.package_folder(config.path) or folder
     name = posixpath.relpath(config.path, options.cwd)
+    listed = (each for each in reversed(options.knowledge.schedules) if each.config == config.path)
+    declared, flags = next(listed, DeclaredSchedule(config.path)), options.what_if
+    what_if = replace(
+        flags, workers=flags.workers or declared.workers, shards=flags.shards or declared.shards
+    )
     for environment, variables in ENVIRONMENTS.items():
         settings = config.settings.get(environment, UNSET)
         launch = Launch(f"{name} {_WHERE[environment]}", config.path, folder, settings, variables)
-        yield build_launch(launch, package, options.what_if)
+        launch.has_backend_per_shard = declared.backend_per_shard
+        yield build_launch(launch, package, what_if)
 
 
 def _global_hooks(sources: ProjectSources, launch: Launch) -> Iterator[str]:

@@ -118,4 +118,4 @@ class Tracer:
 
 
 def _key(entry: Entry) -> str:
-    return f"{entry.role} {entry.path}"
+    return f"{entry.role} {entry.path} {entry.knowledge}"

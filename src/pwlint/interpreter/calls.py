@@ -26,6 +26,9 @@ THROWN = "thrown"
 def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: Value = None) -> Value:
     """A call that is written at `node`."""
     if isinstance(callee, Closure):
+        if callee.node.name in m.library.declared_names:
+            if (declared := m.library.declared(m, callee, args, node)) is not None:
+                return declared
         is_helper = callee.node.is_async and callee.scope.parent is None and not isinstance(this, Obj)
         if is_helper and m.epoch.lifetime == "attempt":
             return call_once(m, callee, args, node, partial(call_closure, m, callee, args, node, this))

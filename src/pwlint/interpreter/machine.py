@@ -58,6 +58,11 @@ class Sources(Protocol):
 class Library(Protocol):
     """What everything outside the project's source does. The interpreter names no library itself."""
 
+    declared_names: frozenset[str]
+
+    def declared(self, m: Machine, function: Closure, args: Sequence[Value], node: Spanned) -> Value:
+        """A value that replaces the result of a project's function with one of the `declared_names`."""
+
     def package(self, m: Machine, specifier: str) -> Value: ...
 
     def global_value(self, m: Machine, name: str, module: Module) -> Value: ...

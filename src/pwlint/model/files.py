@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from pwlint.fixes import MoveToTestFolder
 from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
 from pwlint.model.executions import Execution
 from pwlint.model.resources import Resource, is_ordinary, names_a_test
@@ -85,6 +86,21 @@ class SharedFile(Resource[FileEffect]):
             ):
                 return Meeting(each, each, "worker", overlaps=False)
         return None
+
+    def move_to_test_folder(self, write: FileEffect) -> MoveToTestFolder | None:
+        """The remedy for a file that no other routine needs."""
+        writing = {each.execution.routine for each in self.writers}
+        is_private = all(each.execution.routine in writing for each in self.accesses)
+        is_for_later_runs = write.callee.endswith(("routeFromHAR", "storageState"))
+        if not is_private or is_for_later_runs or not self.is_inside_tests(write):
+            return None
+        texts = list(literals(write.path))
+        is_relative = not paths.is_absolute(write.path) and not any(".." in text for text in texts)
+        is_flat = not any("/" in text for text in texts)
+        may_keep_folders = is_relative and (is_flat or write.makes_parents)
+        return MoveToTestFolder(
+            write.site, write.argument, write.is_option, write.info, may_keep_folders, self.is_read_back
+        )
 
     @property
     def names_its_test(self) -> bool:

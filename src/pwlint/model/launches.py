@@ -77,6 +77,7 @@ class Launch:
     projects: list[Project] = field(default_factory=list)
     workers: int | None = None
     shards: int = 1
+    has_backend_per_shard: bool | None = None
 
     def settle(self, term: Term) -> Term:
         """The value when no optional variable is set."""
@@ -92,6 +93,8 @@ class Launch:
 
     def backend(self, project: Project, host: Term) -> Backend:
         """Whether each shard has a backend of its own at this host."""
+        if self.has_backend_per_shard is not None and host != "bucket":
+            return "own" if self.has_backend_per_shard else "shared"
         text = "".join(literals(host))
         if not _LOOPBACK.search(text):
             return "shared" if "://" in text or host == "bucket" else "unknown"

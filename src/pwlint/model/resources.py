@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from pwlint.fixes import AddToName
 from pwlint.model.accesses import Access, Axis, Meeting
 from pwlint.model.launches import Launch
 from pwlint.source import Note, Site
@@ -26,12 +27,12 @@ _TELLS_APART: dict[Axis, frozenset[str]] = {
 
 
 _SPELLINGS: dict[Axis, str] = {
-    "test": "testInfo.testId",
-    "project": "testInfo.project.name",
-    "repeat": "testInfo.repeatEachIndex",
-    "retry": "testInfo.retry",
-    "shard": "testInfo.config.shard?.current",
-    "worker": "workerInfo.workerIndex",
+    "test": "testId",
+    "project": "project.name",
+    "repeat": "repeatEachIndex",
+    "retry": "retry",
+    "shard": "config.shard?.current",
+    "worker": "workerIndex",
 }
 
 
@@ -87,6 +88,20 @@ class Resource(Generic[E]):
         ]
         return list(dict.fromkeys([meeting.axis, *lacking]))
 
+    def is_inside_tests(self, effect: Effect) -> bool:
+        """Whether this code runs only where there is a `testInfo`."""
+        return all(
+            each.execution.routine.kind == "test" for each in self.accesses if each.effect.site == effect.site
+        )
+
+    def add_to_name(self, effect: Effect, field: str, axes: Sequence[Axis]) -> AddToName | None:
+        """The remedy that puts the missing axes in the name."""
+        return (
+            AddToName(effect.site, field, _members(axes), effect.info)
+            if self.is_inside_tests(effect)
+            else None
+        )
+
     def witness(self, meeting: Meeting[E], actors: Sequence[Access[E]], verb: str) -> list[Note]:
         """Both sides of the meeting, the setting that lets them meet, and then everyone else."""
         notes = [Note(meeting.second.effect.site, f"{verb} here")]
@@ -141,8 +156,12 @@ def _test_of(each: Access[Effect]) -> list[Note]:
 
 def values_for(axes: Sequence[Axis]) -> str:
     """What to write to tell executions apart along these axes."""
-    covered = _TELLS_APART.keys() - {"retry", "worker"} if "test" in axes else set()
-    return listing([f"`{_SPELLINGS[axis]}`" for axis in axes if axis == "test" or axis not in covered])
+    return listing([f"`testInfo.{member}`" for member in _members(axes)])
+
+
+def _members(axes: Sequence[Axis]) -> tuple[str, ...]:
+    covered = ("project", "repeat", "shard") if "test" in axes else ()
+    return tuple(_SPELLINGS[axis] for axis in axes if axis not in covered)
 
 
 def listing(words: Sequence[str], last: str = "and") -> str:

@@ -23,8 +23,8 @@ from pwlint.trace.files import ENVIRONMENTS, LOCAL_FAULT_WORDS, Entry, Routine, 
 
 def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     if entry.role == "config":
-        return _trace_config(sources, entry.path)
-    m = Machine(entry.path, sources, Catalog())
+        return _trace_config(sources, entry)
+    m = Machine(entry.path, sources, Catalog(entry.knowledge))
     definitions = m.definitions = []
     load(m, entry.path)
     m.definitions = None
@@ -65,10 +65,10 @@ def _run_global_hook(m: Machine) -> Routine:
     return routine
 
 
-def _trace_config(sources: ProjectSources, path: str) -> Trace:
+def _trace_config(sources: ProjectSources, entry: Entry) -> Trace:
     settings = {}
     for name, variables in ENVIRONMENTS.items():
-        m = Machine(path, sources, Catalog())
+        m = Machine(entry.path, sources, Catalog(entry.knowledge))
         settings[name] = read_config(m, variables)
     trace = _trace_of(m)
     trace.settings, trace.uses_playwright = settings, m.state(Configs).is_defined

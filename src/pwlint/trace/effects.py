@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from pwlint.fixes import InfoParameter
 from pwlint.source import Site
 from pwlint.trace.terms import Op, Term, is_known
 
@@ -69,6 +70,7 @@ class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
     assertions: int = 0
     named_at: Site | None = None
     drop: Drop | None = None
+    info: InfoParameter | None = None
 
     @property
     def runs_on_failure(self) -> bool:
@@ -119,12 +121,17 @@ FileAction: TypeAlias = Literal["write", "append", "read", "check", "delete", "m
 
 
 class FileEffect(Effect, kw_only=True):
-    """`content` is what a write puts there, where that is known."""
+    """`content` is what a write puts there, where that is known.
+
+    The call takes the path as its `argument`, or as an option in it.
+    """
 
     action: FileAction
     path: Term
     content: Term = None
     makes_parents: bool = False
+    argument: int = 0
+    is_option: bool = False
 
 
 class Attach(Effect, kw_only=True):
@@ -171,4 +178,10 @@ class KeyedStore(Effect, kw_only=True):
     container_born: int = 0
 
 
-AnyEffect: TypeAlias = FileEffect | Attach | RecordEffect | KeyedStore
+class Call(Effect, kw_only=True):
+    """A call that a rule watches. `callee` is the entry of `watches` that it matched."""
+
+    args: tuple[Term, ...] = ()
+
+
+AnyEffect: TypeAlias = FileEffect | Attach | RecordEffect | KeyedStore | Call

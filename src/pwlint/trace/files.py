@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
+from pwlint.knowledge import Knowledge
 from pwlint.source import Problem, Site
 from pwlint.trace.effects import NOWHERE, AnyEffect, Region
 from pwlint.trace.terms import Op, Term, operation, record
@@ -21,11 +22,12 @@ LOCAL_FAULT_WORDS = re.compile(rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test)?E
 """A file without any of these has no fault that shows without a caller."""
 
 
-class Entry(Struct, frozen=True, order=True):
+class Entry(Struct, frozen=True):
     """A file to trace. A `global` is a global setup or teardown."""
 
     path: str
     role: Literal["module", "config", "global"] = "module"
+    knowledge: Knowledge = Knowledge()
 
 
 class Declaration(Struct, omit_defaults=True):

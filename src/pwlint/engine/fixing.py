@@ -1,0 +1,143 @@
+"""Applying fixes: in memory, round after round until they settle, and then to the disk."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from pwlint.fixes import Edit
+from pwlint.options import Options
+from pwlint.report import Report, ReportedFix, ReportedProblem
+from pwlint.source import Site
+from pwlint.workspace.files import Workspace
+from pwlint.workspace.paths import join
+from pwlint.workspace.writing import Changed, replace_text
+
+_MOST_ROUNDS = 10
+
+
+@dataclass
+class Fixing:
+    """`report` holds what remains. Texts are without their byte-order mark."""
+
+    report: Report
+    cwd: str
+    workspace: Workspace
+    fixed_texts: dict[str, bytes] = field(default_factory=dict)
+
+    def text(self, path: str) -> bytes:
+        return self.fixed_texts[path] if path in self.fixed_texts else self.workspace.source(path)
+
+    def diff(self) -> str:
+        from difflib import unified_diff
+
+        lines: list[str] = []
+        for path, fixed in sorted(self.fixed_texts.items()):
+            name = posixpath.relpath(path, self.cwd)
+            before, after = _lines(self.workspace.source(path)), _lines(fixed)
+            lines += unified_diff(before, after, f"a/{name}", f"b/{name}")
+        return "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+        )
+
+    def write(self) -> list[ReportedProblem]:
+        problems = []
+        for path, fixed in sorted(self.fixed_texts.items()):
+            try:
+                replace_text(path, self.workspace.source(path), fixed)
+            except (Changed, OSError) as error:
+                reason = error.strerror if isinstance(error, OSError) else "it has changed since it was read"
+                problems.append(
+                    ReportedProblem(
+                        "not-fixed", posixpath.relpath(path, self.cwd), 1, f"left alone: {reason}"
+                    )
+                )
+        return problems
+
+
+def _lines(text: bytes) -> list[str]:
+    *ended, last = text.decode().split("\n")
+    return [f"{line}\n" for line in ended] + ([last] if last else [])
+
+
+def fix(options: Options, *, unsafe: bool, check: Callable[[Options], Report]) -> Fixing:
+    fixing = Fixing(check(options), options.cwd, Workspace(options.cwd, options.overlays))
+    # The files are pinned and checked again, so that the edits fit the very text that they are applied to.
+    fixable = {
+        join(options.cwd, edit.path) for each in fixing.report.findings if each.fix for edit in each.fix.edits
+    }
+    if fixable:
+        options = replace(
+            options, overlays={**options.overlays, **{path: fixing.text(path) for path in fixable}}
+        )
+        fixing.report = check(options)
+    count = 0
+    for _ in range(_MOST_ROUNDS):
+        fixes = [
+            each.fix for each in fixing.report.findings if each.fix and (unsafe or each.fix.safety == "safe")
+        ]
+        texts, applied = _apply(fixing, fixes, options.paths or (options.cwd,))
+        if not applied:
+            break
+        fixing.fixed_texts.update(texts)
+        count += applied
+        fixing.report = check(replace(options, overlays={**options.overlays, **fixing.fixed_texts}))
+    fixing.report = replace(fixing.report, fixed=count)
+    return fixing
+
+
+def _edits(fixing: Fixing, fix: ReportedFix) -> Iterator[Edit]:
+    for edit in fix.edits:
+        path = join(fixing.cwd, edit.path)
+        lines = fixing.text(path).split(b"\n")
+        starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+        start, end = (
+            starts[line - 1] + len(lines[line - 1].decode()[: column - 1].encode())
+            for line, column in ((edit.line, edit.column), (edit.end_line, edit.end_column))
+        )
+        yield Edit(Site(path, start, end), edit.text)
+
+
+def _collide(one: Edit, other: Edit) -> bool:
+    a, b = one.site, other.site
+    return one != other and a.file == b.file and a.start <= b.end and b.start <= a.end
+
+
+def _apply(
+    fixing: Fixing, fixes: Sequence[ReportedFix], named: Sequence[str]
+) -> tuple[dict[str, bytes], int]:
+    """A fix that touches another waits for the next round. Two fixes may share an edit, such as an import."""
+    chosen: dict[str, set[Edit]] = {}
+    applied = 0
+    for each in fixes:
+        edits = list(_edits(fixing, each))
+        files = {edit.site.file for edit in edits}
+        is_named = all(any(f"{file}/".startswith(f"{path.rstrip('/')}/") for path in named) for file in files)
+        if not is_named or any(
+            _collide(edit, other) for edit in edits for other in chosen.get(edit.site.file, ())
+        ):
+            continue
+        trial = {
+            file: chosen.get(file, set()) | {edit for edit in edits if edit.site.file == file}
+            for file in files
+        }
+        if all(_still_parses(file, edited(fixing.text(file), listed)) for file, listed in trial.items()):
+            applied += trial != {file: chosen.get(file) for file in files}
+            chosen.update(trial)
+    return {file: edited(fixing.text(file), edits) for file, edits in chosen.items()}, applied
+
+
+def edited(text: bytes, edits: set[Edit]) -> bytes:
+    for edit in sorted(edits, reverse=True):
+        text = text[: edit.site.start] + edit.text.encode() + text[edit.site.end :]
+    return text
+
+
+def _still_parses(file: str, text: bytes) -> bool:
+    from pwlint.frontends.typescript import SUFFIXES, lower
+
+    return not file.endswith(tuple(SUFFIXES)) or not lower(file, text).problems

@@ -1,0 +1,126 @@
+"""The edits that carry out a remedy. They only insert, or replace text that holds no comment."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder
+from pwlint.frontends.typescript import locating
+from pwlint.frontends.typescript.grammar import kinds_in, parts_of
+from pwlint.frontends.typescript.info_access import insertion, reach_test_info
+from pwlint.frontends.typescript.locating import TEXTS, text
+from pwlint.frontends.typescript.parsing import parse_file
+from pwlint.source import Site
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_NAME_ENDS = re.compile(rb"@|\.\w{1,5}$|$")
+_LEADING_FOLDERS = re.compile(rb"(?:\.{0,2}/)*")
+
+
+def rewrite(source: bytes, remedy: AddAwait | MoveToTestFolder | AddToName) -> Fix | None:
+    file = remedy.call.file
+    root, error = parse_file("typescript" if file.endswith("ts") else "tsx", source)
+    call = None if error else locating.call_at(root, remedy.call)
+    if call is None:
+        return None
+    if isinstance(remedy, AddAwait):
+        return _add_await(file, call)
+    if isinstance(remedy, MoveToTestFolder):
+        return _move(root, call, remedy)
+    return _add_to_name(root, call, remedy)
+
+
+def _add_await(file: str, call: Node) -> Fix | None:
+    function, parent = locating.function_around(call), call.parent
+    if function is None or parent is None or "async" not in kinds_in(function):
+        return None
+    if parent.type == "expression_statement":
+        return Fix("Add `await`", (insertion(file, call.start_byte, "await "),), "safe")
+    operator = parent.child_by_field_name("operator")
+    if (
+        operator
+        and text(operator) == "void"
+        and parent.parent
+        and parent.parent.type == "expression_statement"
+    ):
+        # `void` says that the author meant not to wait.
+        return Fix("Replace `void` with `await`", (Edit(Site(file, *operator.byte_range), "await"),))
+    return None
+
+
+def _written_value(value: Node | None, is_used_again: bool) -> Node | None:
+    """Where to change a value so that its other uses change with it."""
+    if value is None or not locating.is_name(value):
+        return None if is_used_again else value
+    if (declared := locating.local_constant(value)) is not None:
+        return declared
+    function = locating.function_around(value)
+    body = function.child_by_field_name("body") if function else None
+    is_only_use = body is not None and len(locating.uses_of(text(value), body)) == 1
+    return value if is_only_use and not is_used_again else None
+
+
+def _move(root: Node, call: Node, remedy: MoveToTestFolder) -> Fix | None:
+    file, arguments = remedy.call.file, locating.arguments_of(call)
+    given = arguments[remedy.argument] if remedy.argument < len(arguments) else None
+    if given is not None and given.type == "object":
+        given = locating.property_value(given, "path")
+    elif remedy.is_option:
+        return None
+    path = _written_value(given, remedy.is_read_back)
+    reached = path and reach_test_info(root, file, path, remedy.info)
+    if path is None or not reached:
+        return None
+    info, edits = reached
+    leaf_edits = [] if remedy.may_keep_folders else _flatten(file, path)
+    if leaf_edits is None:
+        return None
+    key = f"{text(path)}: " if path.type == "shorthand_property_identifier" else ""
+    edits += [
+        insertion(file, path.start_byte, f"{key}{info}.outputPath("),
+        insertion(file, path.end_byte, ")"),
+    ]
+    return Fix("Move the file into the test's own folder", (*edits, *leaf_edits))
+
+
+def _flatten(file: str, path: Node) -> list[Edit] | None:
+    """Edits that turn a path into a single name. Its folders stay in the name, joined by dashes."""
+    if path.type not in TEXTS:
+        return None
+    edits = []
+    for part in parts_of(path):
+        if part.type != "string_fragment":
+            if part.start_byte == path.start_byte + 1 or part.type == "escape_sequence":
+                return None  # It starts with a folder whose text is elsewhere.
+            continue
+        written = part.text or b""
+        leading = _LEADING_FOLDERS.match(written) if part.start_byte == path.start_byte + 1 else None
+        flat = written[leading.end() if leading else 0 :].replace(b"/", b"-")
+        if flat != written:
+            edits.append(Edit(Site(file, *part.byte_range), flat.decode()))
+    return edits
+
+
+def _add_to_name(root: Node, call: Node, remedy: AddToName) -> Fix | None:
+    file, arguments = remedy.call.file, locating.arguments_of(call)
+    found = (locating.property_value(argument, remedy.field) for argument in arguments)
+    given = next(filter(None, found), arguments[0] if arguments and remedy.field == "path" else None)
+    name = _written_value(given, is_used_again=False)
+    if name is None or name.type not in TEXTS or (name.type == "string" and re.search(r"[`$\\]", text(name))):
+        return None
+    reached = reach_test_info(root, file, name, remedy.info)
+    if reached is None:
+        return None
+    info, edits = reached
+    last = parts_of(name)[-1] if parts_of(name) else name
+    ending = _NAME_ENDS.search(last.text or b"") if last.type == "string_fragment" else None
+    at = last.start_byte + ending.start() if ending else name.end_byte - 1
+    edits.append(insertion(file, at, "".join(f"-${{{info}.{member}}}" for member in remedy.members)))
+    if name.type == "string":
+        edits += [Edit(Site(file, quote, quote + 1), "`") for quote in (name.start_byte, name.end_byte - 1)]
+    return Fix(
+        f"Add {' and '.join(f'`{member}`' for member in remedy.members)} to the {remedy.field}", tuple(edits)
+    )
