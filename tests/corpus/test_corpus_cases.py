@@ -26,4 +26,5 @@ def test_case_saved_with_crlf_and_a_bom(case, tmp_path):
     windows = check_folder(tmp_path, case.command_line)
 
     assert compare(case, windows) == []
-    assert windows.findings == plain.findings
+    # A fix that adds a line ends it as the file's other lines end.
+    assert repr(windows.findings).replace("\\r\\n", "\\n") == repr(plain.findings)

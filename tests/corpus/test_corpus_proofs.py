@@ -1,6 +1,9 @@
 import pytest
 from proof_runner import lay_out, read_proofs, run_playwright
 
+from pwlint.engine.fixing import fix
+from pwlint.engine.run import check
+from pwlint.options import Options
 from pwlint.testing import check_folder
 
 PROOFS = read_proofs()
@@ -43,3 +46,21 @@ def test_pwlint_reports_only_the_faulty_twin(name, twin, tmp_path):
     assert [finding.rule for finding in report.findings] == ([proof.rule] if twin == "faulty" else [])
     assert report.tests > 0
     assert report.problems == ()
+
+
+@pytest.mark.needs("node")
+@pytest.mark.parametrize(
+    ("name", "evidence"),
+    [
+        ("shared-file-path", "test-results/*/receipts-*"),
+        ("parallel-index-as-id", next(iter(PROOFS["parallel-index-as-id"].repaired.files))),
+    ],
+)
+def test_a_fixed_project_keeps_its_evidence(name, evidence, tmp_path, node_modules):
+    project = lay_out(name, "faulty", tmp_path / "project")
+    assert fix(Options(cwd=project.as_posix(), use_cache=False), unsafe=True, check=check).write() == []
+
+    outcome = run_playwright(PROOFS[name], project, node_modules, [evidence])
+
+    assert outcome.exit_code == 0
+    assert [outcome.files[evidence]] == list(PROOFS[name].repaired.files.values())

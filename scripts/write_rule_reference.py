@@ -1,0 +1,35 @@
+"""Writes docs/rules.md from the rules' docstrings."""
+
+import re
+from pathlib import Path
+
+import pwlint_rules
+from pwlint.engine.registry import rules_in
+
+PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
+HEADING = """# Rules
+
+<!-- Written by scripts/write_rule_reference.py from the rules' docstrings. -->
+
+An **error** is a harm that follows from the code and the config. A **warning** also depends on timing or
+on the application. **Advice** is a policy, and does not fail a run. A **latent** fault is safe only under
+today's settings: it is counted, and `--strict` shows it. `pwlint rule NAME` prints a rule's page.
+
+| Rule | Family | Severity | Reports |
+|---|---|---|---|
+"""
+
+
+def reference() -> str:
+    rules = sorted(rules_in(pwlint_rules), key=lambda rule: (rule.family, rule.name))
+    rows = "".join(
+        f"| [`{rule.name}`](#{rule.name}) | {rule.family} | "
+        f"{rule.severity}{'' if rule.is_default else ', off'} | {rule.summary} |\n"
+        for rule in rules
+    )
+    pages = "".join(f"\n## {rule.name}\n\n{re.sub('(?m)^## ', '### ', rule.page)}" for rule in rules)
+    return HEADING + rows + pages
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
