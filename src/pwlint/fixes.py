@@ -38,17 +38,17 @@ class InfoParameter(Struct, frozen=True, array_like=True, gc=False):
 
 
 class AddAwait(Struct, frozen=True):
-    call: Site
+    site: Site
 
 
 class MoveToTestFolder(Struct, frozen=True):
-    """Puts the path that `call` takes as this argument, or as its `path` option, under `outputPath`.
+    """Puts the path that the call takes as this argument, or as its `path` option, under `outputPath`.
 
     `may_keep_folders` says that the path is relative and that the call creates its folders.
     `is_read_back` says that other code of the same function must get the new path too.
     """
 
-    call: Site
+    site: Site
     argument: int
     is_option: bool
     info: InfoParameter | None
@@ -57,12 +57,32 @@ class MoveToTestFolder(Struct, frozen=True):
 
 
 class AddToName(Struct, frozen=True):
-    """Adds members of `testInfo`, such as `retry`, to the text that `call` passes as `field`."""
+    """Adds members of `testInfo`, such as `retry`, to the text that the call passes as `field`."""
 
-    call: Site
+    site: Site
     field: str
     members: tuple[str, ...]
     info: InfoParameter | None
 
 
-Remedy: TypeAlias = Fix | AddAwait | MoveToTestFolder | AddToName
+class AddOption(Struct, frozen=True):
+    """Adds `text`, such as `retries: 2`, beside the option at `site`."""
+
+    site: Site
+    text: str
+
+
+class RenameOption(Struct, frozen=True):
+    site: Site
+    key: str
+
+
+class MoveOption(Struct, frozen=True):
+    """Moves the option at `site` beside the one at `neighbour`."""
+
+    site: Site
+    neighbour: Site
+
+
+Rewrite: TypeAlias = AddAwait | MoveToTestFolder | AddToName | AddOption | RenameOption | MoveOption
+Remedy: TypeAlias = Fix | Rewrite

@@ -1,53 +1,122 @@
 """All that a rule may import."""
 
 from pwlint.api.rule import Finding, Rule
-from pwlint.fixes import AddAwait, Edit, Fix
+from pwlint.fixes import AddAwait, AddOption, Edit, Fix, MoveOption, RenameOption
 from pwlint.model.accesses import Access, Axis, Meeting
+from pwlint.model.attachments import earlier_namesake, secret_in
+from pwlint.model.configs import Config, Destination, Option, capture_mode, is_unstable
 from pwlint.model.executions import Execution
-from pwlint.model.files import SharedFile, Wipe
+from pwlint.model.files import SharedFile, Wipe, is_in_test_folder
+from pwlint.model.flakes import fails_on
+from pwlint.model.folders import FolderClash, leaves_folder, missing_folder
 from pwlint.model.launches import Launch, Project
+from pwlint.model.ordering import Dependency, LateCleanup
 from pwlint.model.overwrites import Overwrite
 from pwlint.model.records import SharedRecord
+from pwlint.model.reporters import RESULT_KINDS, Export, Reporter
 from pwlint.model.resources import callers, listing, values_for
+from pwlint.model.schedule import can_overlap
+from pwlint.model.sharing import Contended
+from pwlint.model.singletons import Disturbance
 from pwlint.model.suite import Suite
 from pwlint.source import Note, Site
-from pwlint.trace.effects import Attach, Call, Drop, Effect, FileEffect, KeyedStore, RecordEffect, Region
-from pwlint.trace.files import Routine, Setting
-from pwlint.trace.terms import Term, describe, kinds
+from pwlint.trace.effects import (
+    Attach,
+    Call,
+    Check,
+    Drop,
+    Effect,
+    ExpectedFailure,
+    FileEffect,
+    Handle,
+    Inherit,
+    KeyedStore,
+    Listen,
+    OutputPath,
+    PoolPick,
+    Position,
+    RecordEffect,
+    Region,
+    Snapshot,
+    Throw,
+    Work,
+)
+from pwlint.trace.files import Declaration, Routine, Setting
+from pwlint.trace.operators import without
+from pwlint.trace.terms import Hole, Term, describe, kinds, operations, pieces
 
 __all__ = [
+    "RESULT_KINDS",
     "Access",
     "AddAwait",
+    "AddOption",
     "Attach",
     "Axis",
     "Call",
+    "Check",
+    "Config",
+    "Contended",
+    "Declaration",
+    "Dependency",
+    "Destination",
+    "Disturbance",
     "Drop",
     "Edit",
     "Effect",
     "Execution",
+    "ExpectedFailure",
+    "Export",
     "FileEffect",
     "Finding",
     "Fix",
+    "FolderClash",
+    "Handle",
+    "Hole",
+    "Inherit",
     "KeyedStore",
+    "LateCleanup",
     "Launch",
+    "Listen",
     "Meeting",
+    "MoveOption",
     "Note",
+    "Option",
+    "OutputPath",
     "Overwrite",
+    "PoolPick",
+    "Position",
     "Project",
     "RecordEffect",
     "Region",
+    "RenameOption",
+    "Reporter",
     "Routine",
     "Rule",
     "Setting",
     "SharedFile",
     "SharedRecord",
     "Site",
+    "Snapshot",
     "Suite",
     "Term",
+    "Throw",
     "Wipe",
+    "Work",
     "callers",
+    "can_overlap",
+    "capture_mode",
     "describe",
+    "earlier_namesake",
+    "fails_on",
+    "is_in_test_folder",
+    "is_unstable",
     "kinds",
+    "leaves_folder",
     "listing",
+    "missing_folder",
+    "operations",
+    "pieces",
+    "secret_in",
     "values_for",
+    "without",
 ]

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pwlint.catalog import playwright_api
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, member
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import Closure, Foreign, Value
+from pwlint.playwright_table import table
+from pwlint.source import Site
+from pwlint.trace.files import Routine
+from pwlint.trace.terms import Term, holes
 
 
 class Assertion(NamedTuple):
@@ -19,22 +24,50 @@ class Assertion(NamedTuple):
     is_negated: bool
 
 
+class History:
+    """What the routine at hand has asserted on, and whether it has annotated itself."""
+
+    def __init__(self) -> None:
+        self.routine: Routine | None = None
+        self.subjects: list[tuple[Value, str, Spanned]] = []
+        self.annotated: Routine | None = None
+
+    def asserted_at(self, m: Machine, data: Term) -> Site | None:
+        drawn = {hole for hole in holes(data) if hole.lifetime}
+        for subject, file, node in self.subjects if self.routine is m.routine and drawn else ():
+            sources = subject.lineage() if isinstance(subject, Foreign) else [subject]
+            if any(drawn.intersection(holes(to_term(m, source, depth=1))) for source in sources):
+                return Site(file, node.start, node.end)
+        return None
+
+
 OBSERVERS: list[Callable[[Invocation, Assertion], None]] = []
 """Parts of the catalog that learn from what is asserted."""
 
-member("pw.expect", "test.expect", "expect.soft")(lambda m, owner: m.known("expect"))
+member("pw.expect", "test.expect")(lambda m, owner: m.known("expect"))
 calls("expect.extend", "expect.configure", "pw.mergeExpects")(lambda c: c.m.known("expect"))
 member("expectation.resolves")(lambda m, owner: owner)
 member("expectation.not", "expectation.rejects")(lambda m, owner: m.known("expectation", owner, owner.args))
 
 
-@calls("expect", "expect.poll")
+@calls("expect", "expect.poll", "expect.soft")
 def _expect(c: Invocation) -> Value:
     subject = c.arg(0)
     lose_sight(subject)
     if c.key == "poll":
         subject = run_callback(c.m, subject, (), c.node, "retrying")
-    return c.m.known("expectation", None, [subject])
+    expectation = c.m.known("expectation", None, [subject])
+    expectation.key = c.key
+    return expectation
+
+
+def _note(c: Invocation, subject: Value) -> None:
+    """A hard assertion ends the test when it fails."""
+    m, history = c.m, c.m.state(History)
+    m.last_assertion = m.routine, m.file, c.node
+    if history.routine is not m.routine:
+        history.routine, history.subjects = m.routine, []
+    history.subjects.append((subject, m.file, c.node))
 
 
 @calls("expectation.*")
@@ -47,4 +80,6 @@ def _match(c: Invocation) -> Value:
     for observe in OBSERVERS:
         observe(c, assertion)
     c.m.routine.assertions += 1
-    return c.later(None) if playwright_api.table().matchers.get(c.key) == "async" else None
+    if c.owner.lineage()[-1].key != "soft":
+        _note(c, subject)
+    return c.later(None) if table().matchers.get(c.key) == "async" else None

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from pwlint import ir
-from pwlint.catalog import playwright_api
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.filesystem import touch
+from pwlint.catalog.handles import track
 from pwlint.catalog.playwright_api import plain_result
-from pwlint.catalog.registry import Invocation, calls, methods
+from pwlint.catalog.ports import listen_as_told
+from pwlint.catalog.registry import Invocation, calls, member, methods
 from pwlint.interpreter.convert import settled, to_term
-from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Value
-from pwlint.trace.effects import Attach, FileAction, FileEffect, RecordEffect
+from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Obj, Value
+from pwlint.playwright_table import table
+from pwlint.trace.effects import Attach, FileAction, FileEffect, Handle, RecordEffect
+from pwlint.trace.terms import items_of
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp")
 _HAPPEN_ONCE = frozenset({"close", "crash", "disconnected"})
 
 
 def _with_file(c: Invocation, action: FileAction, path: Value) -> Value:
-    result = settled(plain_result(c))
+    result = c.result("#storageState") if c.key == "storageState" else settled(plain_result(c))
     if path is None:
         return c.later(result)
     return c.later(result, touch(c, action, path, makes_parents=True))
@@ -62,11 +65,43 @@ def _new_context(c: Invocation) -> Value:
         touch(c, "read", state)
     if har is not None:
         touch(c, "write", har, makes_parents=True)
+    _make_folders(c, c.option(index, "recordVideo", "dir"), c.arg(0) if index else None)
+    context = plain_result(c)
+    if har is not None or isinstance(c.option(index, "recordVideo"), Obj):
+        track(c, settled(context), Handle(kind="video" if har is None else "HAR", path=to_term(c.m, har)))
+    return context
+
+
+def _make_folders(c: Invocation, *folders: Value) -> None:
+    for folder in filter(None, folders):
+        touch(c, "mkdir", folder)
+
+
+@calls("BrowserType.launch", "BrowserType.launchServer")
+def _launch(c: Invocation) -> Value:
+    _make_folders(c, c.option(0, "downloadsPath"), c.option(0, "tracesDir"))
+    listen_as_told(c, list(items_of(to_term(c.m, c.option(0, "args"))) or ()))
     return plain_result(c)
 
 
+calls(*(f"{kind}.url" for kind in ("Page", "Frame", "Request", "Response", "APIResponse")))(
+    lambda c: c.result("#url")
+)
+calls("BrowserContext.cookies", "APIRequestContext.cookies")(lambda c: c.later(c.result("#cookies")))
+calls("Request.allHeaders")(lambda c: c.later(c.result("#allHeaders")))
+calls("Request.headers")(lambda c: c.result("#headers"))
+member(*(f"{kind}.{key}" for kind in ("#headers", "#allHeaders") for key in ("authorization", "cookie")))(
+    lambda m, owner: Foreign("#authorization", m.tick(), m.epoch)
+)
+
+
+@calls("Request.headerValue")
+def _header(c: Invocation) -> Value:
+    return c.later(c.result("#authorization" if str(c.arg(0)).lower() in ("authorization", "cookie") else ""))
+
+
 def _event_value(c: Invocation) -> Value:
-    gives = playwright_api.table().events.get(c.name.partition(".")[0], {}).get(str(c.arg(0)))
+    gives = table().events.get(c.name.partition(".")[0], {}).get(str(c.arg(0)))
     return c.result(gives, is_known=True) if gives else c.m.unknown()
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from pwlint.catalog.callbacks import run_callback
+from pwlint.catalog.handles import track
 from pwlint.catalog.node import as_path
 from pwlint.catalog.registry import Invocation, calls, guesses
 from pwlint.interpreter.convert import to_term
-from pwlint.interpreter.values import Obj, Value
-from pwlint.trace.effects import FileAction, FileEffect
-from pwlint.trace.terms import Hole, Op, Term, concat, literals
+from pwlint.interpreter.values import Arr, Obj, Value
+from pwlint.trace.effects import FileAction, FileEffect, Handle
+from pwlint.trace.terms import Hole, Op, Term, concat, kinds, literals
 
 
 def _spellings(names: str) -> list[str]:
@@ -53,8 +54,10 @@ def _write(c: Invocation) -> Value:
 
 @calls("fs.createWriteStream")
 def _write_stream(c: Invocation) -> Value:
-    touch(c, _action(c.option(1, "flags"), "write"), c.arg(0))
-    return c.result()
+    opened = touch(c, _action(c.option(1, "flags"), "write"), c.arg(0))
+    stream = c.result("writer", is_known=True)
+    track(c, stream, Handle(kind="stream", path=opened.path))
+    return stream
 
 
 @calls(*_spellings("open"))
@@ -119,3 +122,15 @@ def _may_read(c: Invocation) -> None:
 
 def _mentions(text: Term, path: Term) -> bool:
     return text == path or (isinstance(text, str) and isinstance(path, str) and f" {path}" in text)
+
+
+@guesses("*")
+def _may_make_folder(c: Invocation) -> None:
+    """Code out of view that is handed a path in the test's folder may create it."""
+    is_builtin = bool(c.name) and not c.name.startswith(("npm:", "child_process.", "fs."))
+    for arg in c.args if c.m.routine.effects and not is_builtin else ():
+        for part in (
+            arg.slots.values() if isinstance(arg, Obj) else arg.items if isinstance(arg, Arr) else [arg]
+        ):
+            if isinstance(part, Op) and "testFolder" in kinds(part):
+                touch(c, "mkdir", c.m.unknown())

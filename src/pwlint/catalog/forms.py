@@ -35,6 +35,7 @@ class Form:
         self.routine: Routine | None = None
         self.address: Term = ""
         self.opener: tuple[str, ...] = ()
+        self.has_new_password = False
         self.fields: dict[str, tuple[Term, Site, Site | None]] = {}
         self.submitted: list[RecordEffect] = []
 
@@ -43,7 +44,7 @@ def _form(c: Invocation) -> Form:
     form = c.m.state(Form)
     if form.routine is not c.m.routine:
         form.routine, form.address, form.fields, form.submitted = c.m.routine, "", {}, []
-        form.opener = ()
+        form.opener, form.has_new_password = (), False
     return form
 
 
@@ -80,6 +81,9 @@ def _goto(c: Invocation) -> Value:
 def _fill(c: Invocation) -> Value:
     words = _target(c)
     label = "".join(words)
+    if "password" in words and ("current" in words or "old" in words):
+        c.m.note_change(c.m.routine_born)
+        _form(c).has_new_password = True
     key = next((key for key in _KEY_FIELDS if key in label), None)
     value = c.term(int(c.name.startswith("Page"))) if key else None
     if key and value and "search" not in words and "filter" not in words:
@@ -111,7 +115,12 @@ def _click(c: Invocation) -> Value:
     if c.key == "press" and c.arg(0) != "Enter":
         return plain_result(c)
     words = ("submit",) if c.key == "press" else _target(c)
-    if is_reset(words):
+    if (change := _account_change(words, form)) is not None:
+        c.record(
+            RecordEffect(action="update", channel="form", host=base_url(c.m, c.owner), collection=change)
+        )
+        form.fields, form.has_new_password = {}, False
+    elif is_reset(words):
         c.record(RecordEffect(action="delete", channel="form"))
     elif form.fields and (action := _purpose(words, form)):
         form.submitted = [_submit(c, form, action, key) for key in form.fields]
@@ -120,6 +129,13 @@ def _click(c: Invocation) -> Value:
         c.m.note_change(c.m.routine_born)
         form.opener = words
     return plain_result(c)
+
+
+def _account_change(words: tuple[str, ...], form: Form) -> str | None:
+    if "signout" in words or "logout" in words:
+        return "logout"
+    is_submitted = bool((_SUBMIT | {"change", "update"}).intersection(words))
+    return "password" if form.has_new_password and is_submitted and not form.fields else None
 
 
 def _submit(c: Invocation, form: Form, action: RecordAction, key: str) -> RecordEffect:

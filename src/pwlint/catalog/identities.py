@@ -30,7 +30,8 @@ _ACTION_WORDS = frozenset(
     confirm contact echo event exists export feedback filter find forgot get list log logout lookup
     magic message newsletter notify order otp password payment preview query quote recover request
     resend review rpc search send set signout subscribe sync track trpc update upsert validate verify
-    webhook""".split()
+    webhook setting
+    config preference toggle""".split()
 )
 
 
@@ -101,11 +102,17 @@ def parent_of(fields: dict[str, Term], *more: Term) -> Term:
 
 
 def is_isolated(effect: RecordEffect) -> bool:
-    """Whether it concerns only data of its own attempt. Deletions never are: they may be a clean-up."""
+    """Whether it concerns only data of its own attempt.
+
+    A deletion may be a clean-up, and a login says whose test it is.
+    """
     if effect.action in ("read", "update"):
-        return is_fresh(effect.collection) or is_fresh(effect.detail)
-    if effect.action == "delete":
+        return is_fresh(effect.collection) or (effect.action == "read" and is_fresh(effect.detail))
+    if effect.action in ("delete", "login"):
         return False
+    if effect.channel == "http" and not is_fresh(effect.parent):
+        # Whatever it is called, it changes the length and the order of a list that others may read.
+        return is_fresh(effect.collection)
     return (
         is_fresh(effect.parent) or is_fresh(effect.collection) or all(map(is_fresh, effect.identity.values()))
     )

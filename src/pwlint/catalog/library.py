@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pwlint.catalog import playwright_api, randomness
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.declared import Declared
+from pwlint.catalog.observations import note_subscript, note_throw
 from pwlint.catalog.registry import CALLS, GUESSES, MEMBERS, NAMESPACES, Invocation
 from pwlint.catalog.requests import note_status_test
 from pwlint.interpreter.calls import call
@@ -19,6 +20,7 @@ from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Module, Native, Obj, Promise, Value
 from pwlint.knowledge import Knowledge
 from pwlint.trace import strings
+from pwlint.trace.effects import Work
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Op
 from pwlint.workspace.paths import parent
@@ -59,7 +61,7 @@ _PURE_METHODS = frozenset(strings.METHODS) | {
     *"toISOString toJSON toFixed toLocaleString toLocaleDateString toLocaleTimeString valueOf".split(),
     *"getTime getFullYear getMonth getDate getHours getMinutes getSeconds getMilliseconds".split(),
 }
-_ALSO_ON_OBJECTS = frozenset({"concat", "join", "match", "pop", "test"})
+_ALSO_ON_OBJECTS = frozenset({"at", "concat", "join", "match", "pop", "test"})
 _ITERATING = frozenset("every filter find findLast flatMap forEach map reduce some".split())
 
 
@@ -116,6 +118,8 @@ class Catalog:
         return found
 
     def member(self, m: Machine, owner: Foreign, key: Value) -> Value:
+        if isinstance(key, int) and not owner.is_known:
+            return owner.slots.get(str(key)) or self.member(m, owner, str(key))
         if not isinstance(key, str):
             getter = MEMBERS.get(f"{owner.name}.*")
             if getter:
@@ -132,6 +136,7 @@ class Catalog:
             if found := playwright_api.field(m, owner, key):
                 return found
         elif key == "test" and "playwright" in owner.name and owner.owner is None:
+            m.state(playwright_api.Usage).has_foreign_fixtures = True
             # Packages that build on Playwright export a `test` that extends its own.
             return MEMBERS["pw.test"](m, owner)
         found = Foreign(name, m.tick(), m.epoch, name in NAMESPACES, owner, key)
@@ -171,6 +176,20 @@ class Catalog:
         if isinstance(owner, Arr):
             scramble(m, owner, node)
         return _unknown_call(invocation)
+
+    def indexed(self, m: Machine, owner: Value, key: Hole | Op, node: Spanned) -> None:
+        note_subscript(m, owner, key, node)
+
+    def threw(self, m: Machine, node: Spanned) -> None:
+        note_throw(m, node)
+
+    def awaited(self, m: Machine, value: Foreign, node: Spanned) -> Value:
+        """A call out of view that is awaited is asynchronous."""
+        is_builtin = value.is_known or (value.name and not value.name.startswith("npm:"))
+        if value.args is None or is_builtin or value.key.endswith("Sync"):
+            return value
+        call = Invocation(m, value.key, None, value.key, (), node)
+        return call.later(value, call.record(Work()))
 
     def compared(self, m: Machine, value: Foreign, constant: int) -> None:
         note_status_test(m, value, constant)
@@ -214,7 +233,8 @@ def _unknown_call(c: Invocation) -> Value:
     if isinstance(owner, Foreign) and not owner.is_known:
         # The call may change its receiver, so members read from now on are new values.
         owner.slots.clear()
-    is_builtin = bool(c.name) and not c.name.startswith(("npm:", "object."))
+        owner.name = "" if owner.name[:1] == "#" else owner.name
+    is_builtin = bool(c.name) and not c.name.startswith(("npm:", "object.", "#"))
     for arg in c.args:
         if isinstance(arg, Closure):
             # Before Playwright is in sight, callbacks at load time belong to some other test runner.

@@ -29,6 +29,10 @@ def environment(m: Machine) -> Foreign:
     return state.variables
 
 
+def assigned_variables(m: Machine) -> set[str]:
+    return {name for name in environment(m).slots if isinstance(name, str)} - {"CI", *_SET_BY_THE_RUNNER}
+
+
 @member("env.*")
 def _variable(m: Machine, lookup: Foreign) -> Value:
     name = to_term(m, lookup.args[0] if lookup.args else None)

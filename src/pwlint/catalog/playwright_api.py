@@ -1,35 +1,19 @@
-"""Playwright's classes, from a table that `scripts/derive_playwright_tables.py` derives from its types."""
+"""The members of Playwright's classes that need no handler of their own."""
 
 from __future__ import annotations
-
-import os
-from functools import cache
-
-import msgspec
 
 from pwlint.catalog.registry import Invocation
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.values import Foreign, Maybe, Value
+from pwlint.playwright_table import table
+from pwlint.trace.terms import Hole
 
-
-class Table(msgspec.Struct):
-    """A member is `field`, `call` or `async`, followed by the class that it gives, if any."""
-
-    classes: dict[str, dict[str, str]]
-    events: dict[str, dict[str, str]]
-    matchers: dict[str, str]
-    devices: dict[str, str]
-    config: dict[str, list[str] | dict[str, list[str]]]
+_COUNTS = {"TestCase": "tests", "TestResult": "results"}
 
 
 class Usage:
     is_imported = False
-
-
-@cache
-def table() -> Table:
-    with open(os.path.join(os.path.dirname(__file__), "playwright_api.json"), "rb") as file:
-        return msgspec.json.decode(file.read(), type=Table)
+    has_foreign_fixtures = False
 
 
 def classes() -> dict[str, dict[str, str]]:
@@ -38,7 +22,8 @@ def classes() -> dict[str, dict[str, str]]:
 
 def _many(m: Machine, item: Foreign, node: Spanned) -> Value:
     item.name = item.name.removesuffix("[]")
-    return m.array((), [Maybe((m.region("loop", node, m.draw("unknown")),), item)])
+    count = Hole(_COUNTS[item.name]) if item.name in _COUNTS else m.draw("unknown")
+    return m.array((), [Maybe((m.region("loop", node, count),), item)])
 
 
 def field(m: Machine, owner: Foreign, key: str) -> Value:

@@ -11,9 +11,10 @@ from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.values import SCALARS, Closure, Foreign, Obj, Promise, Value
 from pwlint.source import Site
-from pwlint.trace.effects import AnyEffect
+from pwlint.trace.effects import AnyEffect, Work
 from pwlint.trace.terms import Term, kinds, literals
 
+_INPUT_AND_OUTPUT = ("fs.", "fetch", "axios", "APIRequestContext.")
 E = TypeVar("E", bound=AnyEffect)
 V = TypeVar("V", bound=Value)
 
@@ -59,6 +60,8 @@ class Invocation:
     def later(self, value: Value, *effects: AnyEffect) -> Promise:
         """A promise of the value, which the effects are not over without."""
         promise = self.m.promise(value, self.node)
+        if self.m.routine.kind == "reporter" and self.name.startswith(_INPUT_AND_OUTPUT):
+            effects += (self.record(Work()),)
         self.m.promised += [(effect, promise) for effect in effects]
         return promise
 

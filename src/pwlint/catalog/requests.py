@@ -111,6 +111,8 @@ def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: 
     effect.identity = identity_of(fields)
     if effect.action == "replace" and _names_an_upload(path):
         effect.collection, effect.identity = dirname(path), {"key": basename(path)}
+    if effect.action == "replace" and not effect.identity.keys() - {"name"}:
+        effect.action = "update"
     if effect.action == "create" and effect.channel == "http":
         named = [fields[key] for key in ("operation", "action") if key in fields]
         if named or not words:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from pwlint.catalog import playwright_api
+from pwlint.catalog.assertions import History
 from pwlint.catalog.registry import Invocation, calls, fixed_members, member, option_of
 from pwlint.interpreter.branches import condition_of
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.expressions import condition_term
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Foreign, Maybe, Value
+from pwlint.playwright_table import table
 from pwlint.source import Site
 from pwlint.trace import paths
-from pwlint.trace.effects import Attach
+from pwlint.trace.effects import Attach, OutputPath
 from pwlint.trace.operators import both
 from pwlint.trace.terms import Hole, Term, concat, operation, record
 
@@ -47,7 +48,6 @@ member("FullConfig.projects")(lambda m, owner: m.unknown())
 member("FullProject.use")(lambda m, owner: m.known("options"))
 member("options.*")(lambda m, lookup: option(to_term(m, lookup.args[0] if lookup.args else None)))
 calls("TestCase.titlePath")(lambda c: operation("reportedTitlePath", [Hole("project"), Hole("titlePath")]))
-calls("TestInfo.outputPath")(lambda c: output_path(c.terms()))
 
 
 def option(name: Term, default: Term = None) -> Term:
@@ -55,7 +55,10 @@ def option(name: Term, default: Term = None) -> Term:
     return operation("option", [name, default, Hole("use")])
 
 
-def output_path(segments: list[Term]) -> Term:
+@calls("TestInfo.outputPath")
+def _output_path(c: Invocation) -> Term:
+    segments = c.terms()
+    c.record(OutputPath(segments=tuple(segments)), concat(segments))
     return paths.join([TEST_FOLDER, *segments])
 
 
@@ -67,7 +70,7 @@ def _devices(m: Machine, owner: Foreign) -> Value:
 @member("devices.*")
 def _device(m: Machine, lookup: Foreign) -> Value:
     name = lookup.args[0] if lookup.args else None
-    browser = playwright_api.table().devices.get(name) if isinstance(name, str) else None
+    browser = table().devices.get(name) if isinstance(name, str) else None
     if browser is None:
         return m.object(defaultBrowserType=m.unknown(), isMobile=m.unknown(), viewport=m.unknown())
     is_mobile = not str(name).startswith("Desktop")
@@ -82,7 +85,9 @@ def _device(m: Machine, lookup: Foreign) -> Value:
 @calls("TestInfo.attach", "TestStepInfo.attach")
 def _attach(c: Invocation) -> Value:
     path, body = (to_term(c.m, c.option(1, key)) for key in ("path", "body"))
-    return c.later(None, c.record(Attach(label=c.term(0), path=path, body=body), c.term(0)))
+    attach = Attach(label=c.term(0), path=path, body=body)
+    attach.asserted_at = c.m.state(History).asserted_at(c.m, body)
+    return c.later(None, c.record(attach, attach.label))
 
 
 @member("TestInfo.attachments", "TestResult.attachments")

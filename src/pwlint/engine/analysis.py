@@ -11,13 +11,17 @@ from msgspec.structs import replace
 from pwlint.engine.discovery import Discovery
 from pwlint.engine.tracing import Progress, Tracer
 from pwlint.knowledge import DeclaredSchedule
+from pwlint.model.configs import reporters_of
 from pwlint.model.launches import Launch, build_launch
 from pwlint.model.schedule import Schedule
 from pwlint.options import Options
 from pwlint.runners.sources import ProjectSources
 from pwlint.source import Problem
 from pwlint.trace.files import ENVIRONMENTS, UNSET, Entry, Trace
+from pwlint.trace.terms import Term
+from pwlint.workspace.versions import newest_playwright
 
+_FLAGS = ("--retries", "--fail-on-flaky-tests")
 _WHERE = {"laptop": "on a laptop", "CI": "on CI"}
 _DEFAULTS = "Playwright's defaults"
 
@@ -47,8 +51,12 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     traced = {trace.path: trace for trace in tracer.traces(entries, progress)}
 
     specs = [trace for trace in traced.values() if trace.tests]
+    files = frozenset(sources.workspace.files())
+    for trace in traced.values():
+        if any(routine.kind == "reporter" for routine in trace.routines):
+            trace.playwright_version = newest_playwright(sources.workspace, trace.path)
     schedules = [
-        Schedule(launch, specs, [traced[path] for path in hooks[launch] if path in traced])
+        Schedule(launch, specs, [traced[path] for path in hooks[launch] if path in traced], files)
         for launch in launches
     ]
     scheduled = {trace.path for schedule in schedules for trace in schedule.traces}
@@ -93,33 +101,57 @@ def _launches(sources: ProjectSources, config: Trace, options: Options) -> Itera
     what_if = replace(
         flags, workers=flags.workers or declared.workers, shards=flags.shards or declared.shards
     )
+    flags_seen = _flags_seen(sources, package)
     for environment, variables in ENVIRONMENTS.items():
         settings = config.settings.get(environment, UNSET)
         launch = Launch(f"{name} {_WHERE[environment]}", config.path, folder, settings, variables)
         launch.has_backend_per_shard = declared.backend_per_shard
+        launch.assigned, launch.flags_seen = config.assigned, flags_seen
+        launch.reporter_files = frozenset(
+            _located(sources, launch, [name for name, _ in reporters_of(launch)])
+        )
         yield build_launch(launch, package, what_if)
 
 
+def _flags_seen(sources: ProjectSources, package: str) -> frozenset[str]:
+    workspace = sources.workspace
+    workflows = (path for path in workspace.files() if path.endswith((".yml", ".yaml")) and "/.git" in path)
+    texts = [
+        sources.text(path)
+        for path in (f"{package}/package.json", f"{workspace.root}/package.json", *workflows)
+    ]
+    return frozenset(flag for flag in _FLAGS if any(flag.encode() in text for text in texts))
+
+
 def _global_hooks(sources: ProjectSources, launch: Launch) -> Iterator[str]:
-    for key in ("globalSetup", "globalTeardown"):
-        for setting in launch.settings[key].as_list():
-            specifier = launch.settle(setting.value)
-            if isinstance(specifier, str) and launch.config:
-                relative = posixpath.relpath(posixpath.join(launch.folder, specifier), launch.folder)
-                if found := sources.locate(f"./{relative}", launch.config):
-                    yield found
+    listed = (
+        setting for key in ("globalSetup", "globalTeardown") for setting in launch.settings[key].as_list()
+    )
+    return _located(sources, launch, [launch.settle(setting.value) for setting in listed])
+
+
+def _located(sources: ProjectSources, launch: Launch, specifiers: Sequence[Term]) -> Iterator[str]:
+    for specifier in specifiers:
+        if isinstance(specifier, str) and launch.config:
+            relative = posixpath.relpath(posixpath.join(launch.folder, specifier), launch.folder)
+            if found := sources.locate(f"./{relative}", launch.config):
+                yield found
 
 
 def _default_schedules(
     sources: ProjectSources, strays: Sequence[Trace], options: Options
 ) -> Iterator[Schedule]:
+    files = frozenset(sources.workspace.files() if strays else ())
     by_package: dict[str, list[Trace]] = {}
     for trace in strays:
         package = sources.resolver.package_folder(trace.path) or sources.workspace.root
         by_package.setdefault(package, []).append(trace)
     for folder, specs in by_package.items():
         yield Schedule(
-            build_launch(Launch(_DEFAULTS, None, folder, UNSET, {}), folder, options.what_if), specs, []
+            build_launch(Launch(_DEFAULTS, None, folder, UNSET, {}), folder, options.what_if),
+            specs,
+            [],
+            files,
         )
 
 

@@ -12,7 +12,7 @@ def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
         if not isinstance(remedy, Fix):
             from pwlint.frontends.typescript.rewrites import rewrite
 
-            found = rewrite(workspace.source(remedy.call.file), remedy)
+            found = rewrite(workspace.source(remedy.site.file), remedy)
             return found and realise(workspace, found)
         edits = tuple(_with_own_line_ends(workspace, edit) for edit in sorted(remedy.edits))
     except Unreadable:

@@ -95,6 +95,10 @@ def call_closure(
     land(m, jumps, "return", "break", "continue")
     if function.is_generator:
         return m.unknown()
+    if promise is None and isinstance(result, Promise) and is_written:
+        # A plain wrapper passes the promise on, so it is the caller who may drop it.
+        promise = Promise(None, (file, node.start, node.end))
+        promise.is_in_list = result.is_in_list
     if promise is None:
         return result
     promise.value = hold(promise, result)

@@ -15,7 +15,9 @@ def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
     if isinstance(value, SCALARS):
         return value
     if isinstance(value, Foreign):
-        return Hole("unknown", value.epoch.lifetime, m.entry, value.born)
+        # A marked value keeps its kind only while no code has looked inside it.
+        is_marked = value.name[:1] == "#" and value.name[1:].isalpha() and not value.slots
+        return Hole(value.name[1:] if is_marked else "unknown", value.epoch.lifetime, m.entry, value.born)
     if isinstance(value, Closure):
         return FUNCTION
     if depth and isinstance(value, Arr):

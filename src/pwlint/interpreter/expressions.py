@@ -52,7 +52,13 @@ _PLAIN = (ir.Const, ir.Name, ir.Regex)
 
 def _name(m: Machine, node: ir.Name, scope: Scope) -> Value:
     found = scope.slots.get(node.id, ABSENT)
-    return read_variable(m, node.id, scope) if found is ABSENT else found
+    if found is not ABSENT:
+        return found
+    if m.leftovers:
+        m.note_read(
+            holder_of(node.id, scope), node.id, Site(m.file, node.start, node.start + len(node.id.encode()))
+        )
+    return read_variable(m, node.id, scope)
 
 
 def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
@@ -60,7 +66,12 @@ def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
     if type(owner) is Foreign and type(node.key) is str:
         found = owner.slots.get(node.key, ABSENT)
         return m.library.member(m, owner, node.key) if found is ABSENT else found
-    return get_member(m, owner, node.key if isinstance(node.key, str) else evaluate(m, node.key, scope))
+    key = node.key if isinstance(node.key, str) else evaluate(m, node.key, scope)
+    if isinstance(key, (Hole, Op)):
+        m.library.indexed(m, owner, key, node)
+    elif m.leftovers and isinstance(owner, Store) and isinstance(key, str):
+        m.note_read(owner, key, node)
+    return get_member(m, owner, key)
 
 
 def _arguments(m: Machine, nodes: Sequence[ir.Expr | ir.Spread], scope: Scope, at: Spanned) -> list[Value]:
@@ -305,6 +316,9 @@ def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
     if node.op:
         before = read_variable(m, key, scope) if isinstance(owner, Scope) else get_member(m, owner, key)
     value = _combined(m, node, before, scope)
+    if isinstance(owner, (Scope, Obj, Class)) and owner.born < m.routine_born and isinstance(key, str):
+        if m.phase == "body":
+            m.assigned[owner, key] = m.site(node)
     if isinstance(owner, Scope):
         m.write(owner, key, value)
     elif value is not before or not node.op:
@@ -327,6 +341,13 @@ def _combined(m: Machine, node: ir.Assign, before: Value, scope: Scope) -> Value
     if isinstance(keeps, bool):
         return before if keeps else evaluate(m, node.value, scope)
     return choose(m, keeps, node, lambda: before, lambda: evaluate(m, node.value, scope))
+
+
+def _await(m: Machine, node: ir.Await, scope: Scope) -> Value:
+    value = EVALUATORS[type(node.value)](m, node.value, scope)
+    if type(value) is Foreign and m.routine.kind == "reporter" and isinstance(node.value, ir.Call):
+        value = m.library.awaited(m, value, node.value)
+    return wait_for(m, value)
 
 
 def _opaque(m: Machine, parts: Sequence[ir.Expr], scope: Scope) -> Value:
@@ -352,7 +373,7 @@ EVALUATORS.update(
         ir.Logical: _logical,
         ir.Conditional: _conditional,
         ir.Assign: _assign,
-        ir.Await: lambda m, node, scope: wait_for(m, EVALUATORS[type(node.value)](m, node.value, scope)),
+        ir.Await: _await,
         ir.Yield: lambda m, node, scope: _opaque(m, [node.value], scope),
         ir.Sequence: lambda m, node, scope: [evaluate(m, item, scope) for item in node.items][-1],
         ir.Cast: lambda m, node, scope: refine(m, evaluate(m, node.value, scope), node.annotation, scope),

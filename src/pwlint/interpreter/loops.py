@@ -60,6 +60,8 @@ def any_pass(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
 
 def unknown_items(m: Machine, source: Value, node: Spanned) -> Arr:
     """The items of something whose contents are not in view."""
+    if isinstance(source, Foreign) and source.name[:1] == "#":
+        source.name = ""
     term = to_term(m, source, depth=0)
     loop = m.region("loop", node, term)
     item: Value = m.unknown()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
 from pwlint import ir
 from pwlint.interpreter.values import (
@@ -22,9 +22,9 @@ from pwlint.interpreter.values import (
     Value,
 )
 from pwlint.source import Problem, Site
-from pwlint.trace.effects import AnyEffect, Phase, Region, RegionKind
+from pwlint.trace.effects import AnyEffect, Inherit, Phase, Region, RegionKind
 from pwlint.trace.files import Routine
-from pwlint.trace.terms import Hole, Lifetime, Term
+from pwlint.trace.terms import Hole, Lifetime, Op, Term
 
 STEPS_PER_ROUTINE = 30_000
 STEPS_PER_FILE = 1_000_000
@@ -75,7 +75,21 @@ class Library(Protocol):
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value: ...
 
+    def indexed(self, m: Machine, owner: Value, key: Hole | Op, node: Spanned) -> None: ...
+
+    def threw(self, m: Machine, node: Spanned) -> None: ...
+
+    def awaited(self, m: Machine, value: Foreign, node: Spanned) -> Value: ...
+
     def compared(self, m: Machine, value: Foreign, constant: int) -> None: ...
+
+
+class Leftover(NamedTuple):
+    """What an earlier test or hook left in a cell: where it was assigned, and by which test."""
+
+    site: Site
+    writer: int
+    is_count: bool = False
 
 
 class Frame:
@@ -143,6 +157,10 @@ class Machine:
         self.resized: list[tuple[Arr, tuple[Value, ...], tuple[Maybe, ...]]] = []
         self.kept: Journal = {}
         """The cells older than the routine that it has written."""
+        self.assigned: dict[tuple[Store, Any], Site] = {}
+        """Where the body of the test at hand assigned such cells."""
+        self.leftovers: dict[tuple[Store, Any], Leftover] = {}
+        self.last_assertion: tuple[Routine, str, Spanned] | None = None
         self.oldest_change = 0
         self.shared_writes = 0
         self.may_be_absent: dict[Value, Term] = {}
@@ -249,8 +267,19 @@ class Machine:
         effect.serial = self.tick()
         effect.phase = self.phase
         effect.assertions = self.routine.assertions
+        if self.last_assertion and self.last_assertion[0] is self.routine:
+            _, file, node = self.last_assertion
+            effect.last_assertion = Site(file, node.start, node.end)
         self.routine.effects.append(effect)
         return effect
+
+    def note_read(self, store: Store, key: str, node: Spanned) -> None:
+        leftover = self.leftovers.get((store, key))
+        if leftover and (store, key) not in self.kept and self.phase != "teardown":
+            read = Inherit(
+                name=key, written=leftover.site, writer=leftover.writer, is_count=leftover.is_count
+            )
+            self.record(read, self.site(node))
 
     @contextmanager
     def apart(self) -> Iterator[None]:

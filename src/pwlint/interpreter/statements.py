@@ -181,6 +181,7 @@ def _return(m: Machine, node: ir.Return, scope: Scope) -> str:
 
 def _throw(m: Machine, node: ir.Throw, scope: Scope) -> str:
     evaluate(m, node.value, scope)
+    m.library.threw(m, node)
     return "throw"
 
 

@@ -168,7 +168,8 @@ class Foreign(Store):
     """A value from outside the project's source.
 
     `name` says where it comes from, such as `fs.promises` or `Page`, and is empty when nothing
-    is known. `owner`, `key` and `args` say how it was got: by reading a member, or by calling one.
+    is known. An unknown value may be marked with a kind, as `#cookies`.
+    `owner`, `key` and `args` say how it was got: by reading a member, or by calling one.
     """
 
     __slots__ = ("args", "epoch", "is_known", "key", "name", "owner")

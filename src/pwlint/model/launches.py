@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -67,7 +67,11 @@ def _any_matches(patterns: list[Term], text: str) -> bool:
 
 @dataclass(eq=False)
 class Launch:
-    """`workers` is None where the machine decides, which counts as several."""
+    """`workers` is None where the machine decides, which counts as several.
+
+    `assigned` are the environment variables that the config sets. `flags_seen` are flags that the
+    project's scripts or workflows mention, and so may pass.
+    """
 
     name: str
     config: str | None
@@ -78,6 +82,14 @@ class Launch:
     workers: int | None = None
     shards: int = 1
     has_backend_per_shard: bool | None = None
+    package: str = ""
+    assigned: Sequence[str] = ()
+    flags_seen: frozenset[str] = frozenset()
+    reporter_files: frozenset[str] = frozenset()
+
+    @property
+    def is_on_ci(self) -> bool:
+        return bool(self.variables.get("CI"))
 
     def settle(self, term: Term) -> Term:
         """The value when no optional variable is set."""
@@ -103,7 +115,7 @@ class Launch:
 
 
 def build_launch(launch: Launch, package_folder: str, what_if: WhatIf) -> Launch:
-    top = launch.settings
+    top, launch.package = launch.settings, package_folder
     launch.workers = what_if.workers or _count(launch, top["workers"])
     shard = top["shard"]
     total = launch.settle(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from pwlint.model.files import is_in_test_folder
 from pwlint.source import Site
 from pwlint.trace import paths
 from pwlint.trace.effects import AnyEffect, Attach, FileEffect, Region
+from pwlint.trace.paths import sanitised
 from pwlint.trace.terms import Op, Term, describe, holes, kinds, operations
 
 _BLANKS = ("", "[]", "{}")
@@ -73,7 +73,7 @@ def _copy(effects: Sequence[FileEffect | Attach]) -> Attach | None:
 
 
 def _label_key(label: Term) -> Term:
-    return re.sub(r"[\0-,./:-@\[-`{-\x7f]+", "-", label) if isinstance(label, str) else label
+    return sanitised(label) if isinstance(label, str) else label
 
 
 def _in_sequence(writes: list[FileEffect], history: list[FileEffect | Attach]) -> Iterator[Overwrite]:
@@ -104,7 +104,7 @@ def _grows(before: Term, after: Term) -> bool:
     return any(len(more) > len(some) and more[: len(some)] == some for some in old for more in new)
 
 
-def _varies(term: Term, loop: Region) -> bool:
+def varies(term: Term, loop: Region) -> bool:
     return any(
         hole.kind.startswith("attachment") or (hole.lifetime and hole.serial > loop.serial)
         for hole in holes(term)
@@ -119,11 +119,11 @@ def _in_loop(write: FileEffect, history: list[FileEffect | Attach]) -> Iterator[
         picks_a_pass = any(
             kinds(region.condition) & _CHANGES_BY_PASS for region in inner if region.kind == "branch"
         )
-        if _varies(write.path, loop) or picks_a_pass:
+        if varies(write.path, loop) or picks_a_pass:
             continue
         same_pass = [each for each in history if any(region.serial == loop.serial for region in each.regions)]
         copy = _copy([each for each in same_pass if each.serial > write.serial])
-        if copy and not _varies(copy.label, loop):
+        if copy and not varies(copy.label, loop):
             yield Overwrite(write, write, loop, label=copy)
         elif not any(map(_is_use, same_pass)):
             yield Overwrite(write, write, loop, is_copied=copy is not None)

@@ -101,7 +101,7 @@ class SharedRecord(Resource[RecordEffect]):
         for routine in creator.execution.trace.routines:
             for effect in routine.effects:
                 if isinstance(effect, RecordEffect) and effect.action == "delete":
-                    if _may_concern(effect, creator.effect, self.field):
+                    if may_concern(effect, creator.effect, self.field):
                         yield routine, effect
 
 
@@ -117,12 +117,12 @@ def _mentions(effect: RecordEffect, value: Term) -> bool:
     return all(any(word in text for text in literals(said)) for word in words)
 
 
-def _may_concern(other: RecordEffect, creation: RecordEffect, field: str) -> bool:
+def may_concern(other: RecordEffect, creation: RecordEffect, field: str) -> bool:
     nouns, own = nouns_of(other.collection), nouns_of(creation.collection)
     return not nouns or not own or bool(nouns & own) or _mentions(other, creation.identity[field])
 
 
-def _is_in_earnest(effect: RecordEffect, earlier: Sequence[RecordEffect]) -> bool:
+def is_in_earnest(effect: RecordEffect, earlier: Sequence[RecordEffect]) -> bool:
     """Whether the backend really gets the creation, and the code relies on its succeeding."""
     nouns = nouns_of(effect.collection)
     for other in earlier:
@@ -157,18 +157,18 @@ def shared_records(schedule: Schedule, visibility: Visibility) -> list[SharedRec
         for routine in trace.routines:
             effects = [effect for effect in visibility.effects(routine) if isinstance(effect, RecordEffect)]
             for index, effect in enumerate(effects):
-                fields = [
-                    field for field in effect.identity if _names_a_record(effect, field, trace.routines)
-                ]
-                if fields and _is_in_earnest(effect, effects[:index]):
+                fields = [field for field in effect.identity if names_a_record(effect, field, trace.routines)]
+                if fields and is_in_earnest(effect, effects[:index]):
                     for execution in schedule.executions(trace, routine):
                         for field in fields:
                             _add(records, execution, effect, field)
     return list(records.values())
 
 
-def _names_a_record(effect: RecordEffect, field: str, routines: Sequence[Routine]) -> bool:
+def names_a_record(effect: RecordEffect, field: str, routines: Sequence[Routine]) -> bool:
     value = effect.identity[field]
+    if is_fresh(value) and not kinds(value) & {"env", "use"}:
+        return False
     if effect.action == "login":
         return not kinds(value).isdisjoint(("parallelIndex", "workerIndex"))
     if field != "name" or effect.action not in ("create", "replace"):

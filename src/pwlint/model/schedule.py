@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from copy import copy
 
 from pwlint.model.executions import Execution
@@ -14,8 +14,11 @@ _PROJECT_KINDS = frozenset({"project", "use"})
 
 
 class Schedule:
-    def __init__(self, launch: Launch, specs: list[Trace], global_hooks: list[Trace]) -> None:
+    def __init__(
+        self, launch: Launch, specs: list[Trace], global_hooks: list[Trace], files: Container[Term]
+    ) -> None:
         self.launch = launch
+        self.files = files
         self._projects = {
             trace.path: [project for project in launch.projects if project.runs_file(trace.path)]
             for trace in specs
@@ -47,6 +50,9 @@ class Schedule:
                     execution = copy(first)
                     execution.routine, execution.retry = routine, retry
                     yield execution
+
+    def all_attempts(self) -> Iterator[list[Execution]]:
+        return (self.attempts(trace, index) for trace in self.traces for index in range(len(trace.tests)))
 
     def attempts(self, trace: Trace, index: int) -> list[Execution]:
         """The first attempts at a test: one per project that runs it, with a second for repeats and twins."""

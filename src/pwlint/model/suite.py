@@ -2,19 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from pwlint.model.accesses import Access
+from pwlint.model.configs import Config, is_unstable
 from pwlint.model.files import Disk, SharedFile, Wipe
+from pwlint.model.folders import FolderClash, folder_clashes, lookalike_tests
 from pwlint.model.launches import Launch
+from pwlint.model.ordering import (
+    Dependency,
+    LateCleanup,
+    file_dependencies,
+    late_cleanups,
+    variable_dependencies,
+)
 from pwlint.model.overwrites import Overwrite, overwrites
 from pwlint.model.records import SharedRecord, shared_records
+from pwlint.model.reporters import Reporter
 from pwlint.model.schedule import Schedule
+from pwlint.model.sharing import Contended, accesses, by_address
+from pwlint.model.singletons import Disturbance, Singletons
 from pwlint.model.visibility import Visibility
 from pwlint.source import Site
 from pwlint.trace.effects import Effect
-from pwlint.trace.files import Routine, Trace
+from pwlint.trace.files import Declaration, Routine, Trace
+from pwlint.trace.terms import Term
 
 E = TypeVar("E", bound=Effect)
 
@@ -34,19 +48,36 @@ class Suite:
         return [schedule.launch for schedule in self._schedules]
 
     @cached_property
-    def _routines(self) -> list[Routine]:
-        return [routine for _, routine in self._visibility.routines()]
+    def _routines(self) -> list[tuple[Trace, Routine]]:
+        return list(self._visibility.routines())
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[tuple[Routine, Any]]]:
+        index: dict[type, list[tuple[Routine, Any]]] = {}
+        for _, routine in self._routines:
+            for effect in self._visibility.effects(routine):
+                index.setdefault(type(effect), []).append((routine, effect))
+        return index
 
     def effects(self, kind: type[E]) -> Iterator[tuple[Routine, E]]:
         """Each effect of this kind, with the routine that performs it. No launch is involved."""
-        for routine in self._routines:
-            for effect in self._visibility.effects(routine):
-                if isinstance(effect, kind):
-                    yield routine, effect
+        return (pair for each, pairs in self._by_kind.items() if issubclass(each, kind) for pair in pairs)
+
+    def accesses(self, kind: type[E], where: Callable[[E], object] = bool) -> Iterator[Access[E]]:
+        """Each effect of this kind that passes `where`, once per execution that gets to it."""
+        if any(where(effect) for _, effect in self.effects(kind)):
+            for schedule in self._schedules:
+                yield from accesses(schedule, self._visibility, kind, where)
+
+    def contended(
+        self, kind: type[E], address_of: Callable[[Access[E]], Term], where: Callable[[E], object] = bool
+    ) -> list[Contended[E]]:
+        """The same accesses, grouped per launch by an address that the caller works out."""
+        return by_address(self.accesses(kind, where), address_of)
 
     def overwrites(self) -> Iterator[Overwrite]:
         """The files that one attempt writes more than once."""
-        for routine in self._routines:
+        for _, routine in self._routines:
             yield from overwrites(self._visibility.effects(routine))
 
     @cached_property
@@ -72,3 +103,53 @@ class Suite:
     def shared_records(self) -> Iterator[SharedRecord]:
         """Each piece of application data that has the same identity in every attempt, once per launch."""
         return iter(self._records)
+
+    def folder_clashes(self) -> Iterator[FolderClash]:
+        """The executions that Playwright gives one output folder."""
+        lookalikes = lookalike_tests(self._traces)
+        for schedule in self._schedules:
+            yield from folder_clashes(schedule, lookalikes)
+
+    def disturbances(self) -> Iterator[Disturbance]:
+        """Changes to a shared login or a global setting while another user of it can be running."""
+        for schedule in self._schedules:
+            yield from Singletons(schedule, self._visibility).disturbances()
+
+    def dependencies(self) -> Iterator[Dependency]:
+        """Reads of a variable or a file that only another test sets, with nothing to order the two."""
+        for schedule, disk in zip(self._schedules, self._disks, strict=True):
+            yield from variable_dependencies(schedule, self._visibility)
+            yield from file_dependencies(schedule, disk)
+
+    def late_cleanups(self) -> Iterator[LateCleanup]:
+        """Clean-ups in a test's body that a failed assertion skips."""
+        for trace, routine in self._routines:
+            if routine.kind == "test":
+                yield from late_cleanups(trace, self._visibility.effects(routine))
+
+    def reporters(self) -> Iterator[Reporter]:
+        for trace, routine in self._routines:
+            if routine.kind == "reporter":
+                registering = [each for each in self._schedules if trace.path in each.launch.reporter_files]
+                yield Reporter(
+                    routine, self._visibility.effects(routine), registering, trace.playwright_version
+                )
+
+    @cached_property
+    def configs(self) -> list[Config]:
+        paths = dict.fromkeys(launch.config for launch in self.launches if launch.config)
+        return [Config([each for each in self._schedules if each.launch.config == path]) for path in paths]
+
+    def is_fixture(self, name: str) -> bool:
+        """Whether the suite, or a package that it builds on, may define a fixture of this name."""
+        return any(name in trace.fixtures or "*" in trace.fixtures for trace in self._traces)
+
+    def unstable_declarations(self) -> Iterator[Declaration]:
+        """The live tests and groups whose title is another in each process."""
+        for schedule in self._schedules:
+            for trace in schedule.traces:
+                assigned = [*schedule.launch.assigned, *trace.assigned]
+                for index, test in enumerate(trace.tests):
+                    for each in (*trace.ancestors(test), test):
+                        if not isinstance(each.title, str) and is_unstable(each.title, assigned):
+                            yield from [each] if schedule.attempts(trace, index) else ()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pwlint.catalog import playwright_api
+from pwlint.catalog.observations import note_expected_failure
 from pwlint.catalog.registry import Invocation, calls, member, methods, option_of
 from pwlint.catalog.test_info import skip_routine
 from pwlint.interpreter.branches import condition_of
@@ -120,6 +121,8 @@ def _test(c: Invocation) -> Value:
     m, declared = c.m, c.m.state(Declarations)
     is_skip = c.key in ("skip", "fixme")
     is_declaration = len(c.args) > 1 and (c.name in ("test", "test.only") or isinstance(c.args[-1], Closure))
+    if c.name.startswith("test.fail"):
+        note_expected_failure(c, c.option(1, "annotation") if is_declaration else c.arg(1))
     if m.routine is not m.loading:
         return skip_routine(c) if is_skip else None
     if is_declaration:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pwlint.catalog import Catalog
 from pwlint.catalog.arrays import Listing
+from pwlint.catalog.node import assigned_variables
 from pwlint.catalog.playwright_api import Usage
 from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.machine import Machine
@@ -44,6 +45,8 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
 
     trace = _trace_of(m)
     trace.uses_playwright |= bool(reporters)
+    names = {fixture.name for fixtures in declared.fixtures.values() for fixture in fixtures}
+    trace.fixtures = sorted(names | {"*"} if m.state(Usage).has_foreign_fixtures else names)
     trace.groups, trace.tests = declared.groups, declared.tests
     trace.routines = [routine for routine in routines if routine.effects or routine.implied]
     return trace
@@ -52,6 +55,7 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
 def _trace_of(m: Machine) -> Trace:
     trace = Trace(m.entry, modules=sorted(m.modules), problems=sorted(m.problems))
     trace.uses_playwright = m.state(Usage).is_imported
+    trace.assigned = sorted(assigned_variables(m))
     for function, file in m.called.items():
         trace.called.setdefault(file, []).append(function.start)
     return trace

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from pwlint import ir
 from pwlint.interpreter.calls import call_closure, construct
+from pwlint.interpreter.convert import is_symbolic
 from pwlint.interpreter.loops import any_pass
-from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.promises import lose_sight
-from pwlint.interpreter.values import Class, Value
+from pwlint.interpreter.machine import Leftover, Machine
+from pwlint.interpreter.promises import discard, lose_sight
+from pwlint.interpreter.values import SCALARS, Class, Value
 from pwlint.source import Site
 from pwlint.trace.files import Routine
-from pwlint.trace.terms import Hole
+from pwlint.trace.terms import Hole, kinds
 
-_BEFORE = {"onConfigure": ["FullConfig"], "onBegin": ["FullConfig", "Suite"]}
-_PER_ATTEMPT = {
+_ARGUMENTS = {
+    "onConfigure": ["FullConfig"],
+    "onBegin": ["FullConfig", "Suite"],
     "onTestBegin": ["TestCase", "TestResult"],
     "onStepBegin": ["TestCase", "TestResult", "TestStep"],
     "onStepEnd": ["TestCase", "TestResult", "TestStep"],
     "onTestEnd": ["TestCase", "TestResult"],
+    "onEnd": ["FullResult"],
+    "onExit": [],
 }
-_AFTER = {"onEnd": ["FullResult"], "onExit": []}
+_AWAITED = ("onEnd", "onExit")
 
 
 def is_reporter(cls: Class) -> bool:
@@ -39,16 +43,38 @@ def run_reporter(m: Machine, cls: Class) -> Routine:
     site = Site(cls.scope.module.path, cls.node.start, cls.node.end)
     routine = Routine("reporter", site)
     with m.running(routine, "run"):
-        options = m.object()
-        instance = construct(m, cls, [options], site)
-
-        def run_hooks(hooks: dict[str, list[str]]) -> None:
-            for name, kinds in hooks.items():
-                if hook := cls.method(name):
-                    args: list[Value] = [m.known(kind) for kind in kinds]
-                    lose_sight(call_closure(m, hook, args, hook.node, instance, is_written=False))
-
-        run_hooks(_BEFORE)
-        any_pass(m, [m.region("loop", site, Hole("attempts"))], lambda: run_hooks(_PER_ATTEMPT))
-        run_hooks(_AFTER)
+        instance = construct(m, cls, [m.object()], site)
+        _run_hooks(m, cls, instance, "onConfigure", "onBegin")
+        m.routine_born = m.tick()
+        any_pass(m, [m.region("loop", site, Hole("attempts"))], lambda: _run_attempt(m, cls, instance))
+        m.leftovers = {}
+        _run_hooks(m, cls, instance, *_AWAITED)
     return routine
+
+
+def _run_hooks(m: Machine, cls: Class, instance: Value, *names: str) -> None:
+    for name in names:
+        if hook := cls.method(name):
+            first = len(m.routine.effects)
+            args: list[Value] = [m.known(kind) for kind in _ARGUMENTS[name]]
+            result = call_closure(m, hook, args, hook.node, instance, is_written=False)
+            (lose_sight if name in _AWAITED else discard)(result)
+            for effect in m.routine.effects[first:]:
+                effect.hook = name
+
+
+def _run_attempt(m: Machine, cls: Class, instance: Value) -> None:
+    m.kept, m.assigned, m.leftovers = {}, {}, {}
+    _run_hooks(m, cls, instance, "onTestBegin")
+    # Other tests may begin before this one ends, so what it set belongs to whichever began last.
+    for (store, key), site in list(m.assigned.items()):
+        value = store.slots.get(key)
+        is_scalar = isinstance(value, SCALARS) or is_symbolic(value)
+        if isinstance(value, SCALARS) and not kinds(value):
+            continue
+        is_count = isinstance(value, SCALARS) and "counter" in kinds(value)
+        m.leftovers[store, key] = Leftover(site, 0, is_count)
+        if is_scalar:
+            m.write(store, key, Hole("current"))
+    m.kept = {}
+    _run_hooks(m, cls, instance, "onStepBegin", "onStepEnd", "onTestEnd")

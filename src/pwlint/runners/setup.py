@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from pwlint.catalog import playwright_api
 from pwlint.catalog.registry import option_of
 from pwlint.catalog.requests import Exchanges
 from pwlint.catalog.test_info import option
@@ -13,6 +12,7 @@ from pwlint.interpreter.convert import settled, to_term
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Native, Obj, Value
+from pwlint.playwright_table import table
 from pwlint.runners.fixtures import Fixture, Pool, parameters_of
 from pwlint.trace.effects import FileAction, FileEffect
 from pwlint.trace.terms import Term
@@ -34,7 +34,7 @@ def built_in(m: Machine, name: str) -> Value:
         return m.known(_BUILT_IN[name])
     if name == "browserName":
         return option(name, option("defaultBrowserType", "chromium"))
-    if name in playwright_api.table().config["use"]:
+    if name in table().config.use:
         return option(name, _OPTION_DEFAULTS.get(name))
     return m.unknown()
 

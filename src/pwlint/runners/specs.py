@@ -10,13 +10,13 @@ from functools import partial
 from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import is_unknown, settled
 from pwlint.interpreter.expressions import condition_term
-from pwlint.interpreter.machine import ABSENT, Machine
+from pwlint.interpreter.machine import ABSENT, Leftover, Machine
 from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import SCALARS, Maybe, Value
 from pwlint.runners.declarations import Declarations, Runnable, Scope
 from pwlint.runners.fixtures import Fixture, Pool, parameters_of
 from pwlint.runners.setup import Values, arguments, run_fixture, set_up
-from pwlint.trace.effects import Phase
+from pwlint.trace.effects import Inherit, Phase
 from pwlint.trace.files import Routine
 
 
@@ -80,6 +80,8 @@ class SpecRun:
         with self.m.running(routine, "job"):
             for hook in before:
                 self._run_with_fixtures(self._pool(hook, scope), [(hook, "setup")], is_test=False)
+            for cell in self.m.kept:
+                self.m.leftovers.pop(cell, None)
             self._run_children(scope)
             for hook in after:
                 self._run_with_fixtures(self._pool(hook, scope), [(hook, "teardown")], is_test=False)
@@ -104,7 +106,7 @@ class SpecRun:
         skips = [test.skip_when, *(self.declared.groups[outer.index].skip_when for outer in lineage)]
         is_skipped = any(condition is True for conditions in skips for condition in conditions)
         routine = self._routine(Routine("test", test.site, [index]))
-        with self.m.running(routine, "attempt"), self._forgetting(is_skipped):
+        with self.m.running(routine, "attempt"), self._forgetting(index, is_skipped):
             self._run_with_fixtures(self._pool(body, scope), steps, is_test=True)
         test.skip_when += routine.skip_when
 
@@ -129,12 +131,22 @@ class SpecRun:
         )
 
     @contextmanager
-    def _forgetting(self, is_skipped: bool) -> Iterator[None]:
+    def _forgetting(self, index: int, is_skipped: bool) -> Iterator[None]:
         """The next test cannot rely on what this one left in shared variables: it may not have run."""
         m = self.m
-        resized = len(m.resized)
+        resized, m.assigned = len(m.resized), {}
         yield
+        rewritten = {m.leftovers[cell].site for cell in m.kept if cell in m.leftovers}
+        # A test that also sets the variable, as a lazy start does, does not need the other's value.
+        m.routine.effects[:] = [
+            effect
+            for effect in m.routine.effects
+            if not (isinstance(effect, Inherit) and effect.written in rewritten)
+        ]
         for (store, key), before in m.kept.items():
+            was_unset = before is ABSENT or (isinstance(before, SCALARS) and not before)
+            if was_unset and not is_skipped and (store, key) in m.assigned:
+                m.leftovers[store, key] = Leftover(m.assigned[store, key], index)
             after = store.slots.get(key, ABSENT)
             if is_skipped or (after is ABSENT and before is not ABSENT):
                 store.slots.pop(key, None)

@@ -58,7 +58,8 @@ class Drop(Struct, frozen=True, array_like=True, gc=False):
 class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
     """`chain` holds the calls that lead here, outermost first. `named_at` is the one that passed the name.
 
-    `assertions` counts those made earlier in the routine.
+    `assertions` counts those made earlier in the routine, and `last_assertion` is the latest that
+    would have ended it. `hook` is the reporter's hook that it runs in.
     """
 
     site: Site = NOWHERE
@@ -68,6 +69,8 @@ class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
     serial: int = 0
     phase: Phase = "body"
     assertions: int = 0
+    last_assertion: Site | None = None
+    hook: str = ""
     named_at: Site | None = None
     drop: Drop | None = None
     info: InfoParameter | None = None
@@ -135,12 +138,16 @@ class FileEffect(Effect, kw_only=True):
 
 
 class Attach(Effect, kw_only=True):
-    """`copies` is false for an entry pushed onto the list, which only refers to its file."""
+    """`copies` is false for an entry pushed onto the list, which only refers to its file.
+
+    `asserted_at` is an earlier assertion on the data in its body.
+    """
 
     label: Term
     path: Term = None
     body: Term = None
     copies: bool = True
+    asserted_at: Site | None = None
 
 
 RecordAction: TypeAlias = Literal["create", "replace", "update", "read", "delete", "login", "mock"]
@@ -184,4 +191,90 @@ class Call(Effect, kw_only=True):
     args: tuple[Term, ...] = ()
 
 
-AnyEffect: TypeAlias = FileEffect | Attach | RecordEffect | KeyedStore | Call
+class OutputPath(Effect, kw_only=True):
+    """A call of `outputPath`, which creates the test's folder and nothing below it."""
+
+    segments: tuple[Term, ...] = ()
+
+
+class Snapshot(Effect, kw_only=True):
+    """The name of a baseline to compare with."""
+
+    name: Term
+
+
+class Handle(Effect, kw_only=True):
+    """A write stream, or a context that records. `closed` is the serial at which it is waited for, or 0."""
+
+    kind: Literal["stream", "video", "HAR"]
+    path: Term = None
+    closed: int = 0
+
+
+class Listen(Effect, kw_only=True):
+    port: Term
+
+
+class PoolPick(Effect, kw_only=True):
+    """An item taken from a list by a worker's index. `size` is None where the list is not in view."""
+
+    index: Term
+    size: int | None = None
+
+
+class Inherit(Effect, kw_only=True):
+    """A read of a variable or field that was set at `written`, by test `writer` or by `onTestBegin`."""
+
+    name: str
+    written: Site
+    writer: int = 0
+    is_count: bool = False
+
+
+class Check(Effect, kw_only=True):
+    """An assertion on the retry number, or under a condition on it."""
+
+    subject: Term
+    matcher: str
+    expected: Term = None
+    is_negated: bool = False
+
+
+class Throw(Effect):
+    """A `throw` in a reporter, or under a condition on the retry number."""
+
+
+class Position(Effect, kw_only=True):
+    """An assertion on the first, the last or the number of the records that a request listed."""
+
+    host: Term
+    collection: Term
+    matcher: str
+
+
+class ExpectedFailure(Effect, kw_only=True):
+    has_reason: bool
+
+
+class Work(Effect):
+    """Asynchronous work that a reporter starts."""
+
+
+AnyEffect: TypeAlias = (
+    FileEffect
+    | Attach
+    | RecordEffect
+    | KeyedStore
+    | Call
+    | OutputPath
+    | Snapshot
+    | Handle
+    | Listen
+    | PoolPick
+    | Inherit
+    | Check
+    | Throw
+    | Position
+    | ExpectedFailure
+    | Work
+)

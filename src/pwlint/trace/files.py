@@ -18,7 +18,7 @@ RoutineKind: TypeAlias = Literal["test", "group", "worker", "load", "run", "repo
 ENVIRONMENTS: dict[str, dict[str, Term]] = {"laptop": {"CI": None}, "CI": {"CI": "true"}}
 """The variables with which each config is evaluated."""
 
-LOCAL_FAULT_WORDS = re.compile(rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test)?End\b")
+LOCAL_FAULT_WORDS = re.compile(rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test)?(?:Begin|End)\b")
 """A file without any of these has no fault that shows without a caller."""
 
 
@@ -118,7 +118,8 @@ FUNCTION = Op("function", ())
 class Trace(Struct, omit_defaults=True):
     """`modules` are the files that were interpreted, and `called` the start of each function that ran.
 
-    A config's trace has `settings`: its value in each environment.
+    A config's trace has `settings`: its value in each environment. `fixtures` are the names that
+    `extend` defines, with `*` for those of a package. `assigned` are the environment variables that it sets.
     """
 
     path: str
@@ -130,6 +131,9 @@ class Trace(Struct, omit_defaults=True):
     called: dict[str, list[int]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     uses_playwright: bool = False
+    fixtures: list[str] = field(default_factory=list)
+    assigned: list[str] = field(default_factory=list)
+    playwright_version: tuple[int, int] | None = None
 
     def ancestors(self, test: Test) -> list[Group]:
         """The groups around a test, outermost first."""

@@ -198,6 +198,13 @@ def substitute(term: Term, fill: Callable[[Hole | Op], Term]) -> Term:
     return fill(folded) if isinstance(folded, Op) else folded
 
 
+def without(term: Term, *dropped: str) -> Term:
+    """The term as if all holes of these kinds had one value."""
+    return substitute(
+        term, lambda part: Hole(part.kind) if isinstance(part, Hole) and part.kind in dropped else part
+    )
+
+
 def usual_truth(condition: Term) -> bool | None:
     """The verdict when nothing has thrown and no optional environment variable is set."""
     return truth(

@@ -11,7 +11,13 @@ from pwlint.trace.terms import Hole, Op, Term, concat, operation, pieces, text_o
 CWD = Hole("cwd")
 _FOLDER_KINDS = frozenset({"cwd", "outputDir", "tmpdir", "homedir", "testDir", "configDir"})
 _ROOTED = re.compile(r"/|[A-Za-z]:/")
+_PUNCTUATION = re.compile(r"[\0-,./:-@\[-`{-\x7f]+")
 _PLACEHOLDER = re.compile("\0([0-9]+)\0")
+
+
+def sanitised(text: str) -> str:
+    """As Playwright makes a title or a label fit for a file name."""
+    return _PUNCTUATION.sub("-", text)
 
 
 def _edit(path: Term, change: Callable[[str], str]) -> Term:

@@ -20,7 +20,11 @@ class Hole(Struct, frozen=True, array_like=True, tag="h", gc=False):
 
     The runner fills most kinds: `title`, `titlePath`, `testId`, `testFolder`, `file`, `project`,
     `retry`, `repeat`, `parallelIndex`, `workerIndex`, `shard`, `outputDir`, `cwd`, and `env`, whose
-    `origin` is the variable. A drawn value (`random`, `clock`, `counter`, `index`, `unknown`, or
+    `origin` is the variable. A reporter also sees `attachmentName`, `attachmentPath` and their like, and
+    `current`, which belongs to whichever test began last.
+
+    A drawn value (`random`, `clock`, `counter`, `index`, `unknown`, `url`, a
+    secret such as `cookies`, `storageState` or `authorization`, or
     `carried` over from an earlier pass or test) has a `lifetime`, which says how long one draw
     lasts, and `origin` and `serial` name the draw.
     """

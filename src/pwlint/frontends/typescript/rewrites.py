@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder
+from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder, Rewrite
 from pwlint.frontends.typescript import locating
 from pwlint.frontends.typescript.grammar import kinds_in, parts_of
 from pwlint.frontends.typescript.info_access import insertion, reach_test_info
 from pwlint.frontends.typescript.locating import TEXTS, text
+from pwlint.frontends.typescript.option_rewrites import rewrite_option
 from pwlint.frontends.typescript.parsing import parse_file
 from pwlint.source import Site
 
@@ -20,10 +21,14 @@ _NAME_ENDS = re.compile(rb"@|\.\w{1,5}$|$")
 _LEADING_FOLDERS = re.compile(rb"(?:\.{0,2}/)*")
 
 
-def rewrite(source: bytes, remedy: AddAwait | MoveToTestFolder | AddToName) -> Fix | None:
-    file = remedy.call.file
+def rewrite(source: bytes, remedy: Rewrite) -> Fix | None:
+    file = remedy.site.file
     root, error = parse_file("typescript" if file.endswith("ts") else "tsx", source)
-    call = None if error else locating.call_at(root, remedy.call)
+    if error:
+        return None
+    if not isinstance(remedy, (AddAwait, MoveToTestFolder, AddToName)):
+        return rewrite_option(source, root, remedy)
+    call = locating.call_at(root, remedy.site)
     if call is None:
         return None
     if isinstance(remedy, AddAwait):
@@ -64,7 +69,7 @@ def _written_value(value: Node | None, is_used_again: bool) -> Node | None:
 
 
 def _move(root: Node, call: Node, remedy: MoveToTestFolder) -> Fix | None:
-    file, arguments = remedy.call.file, locating.arguments_of(call)
+    file, arguments = remedy.site.file, locating.arguments_of(call)
     given = arguments[remedy.argument] if remedy.argument < len(arguments) else None
     if given is not None and given.type == "object":
         given = locating.property_value(given, "path")
@@ -105,7 +110,7 @@ def _flatten(file: str, path: Node) -> list[Edit] | None:
 
 
 def _add_to_name(root: Node, call: Node, remedy: AddToName) -> Fix | None:
-    file, arguments = remedy.call.file, locating.arguments_of(call)
+    file, arguments = remedy.site.file, locating.arguments_of(call)
     found = (locating.property_value(argument, remedy.field) for argument in arguments)
     given = next(filter(None, found), arguments[0] if arguments and remedy.field == "path" else None)
     name = _written_value(given, is_used_again=False)

@@ -1,0 +1,1 @@
+"""Options that do not do what they seem to."""

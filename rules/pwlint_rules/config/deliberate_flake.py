@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from pwlint.api import Check, Effect, Finding, Rule, Suite, Throw, callers, fails_on
+
+
+class DeliberateFlake(Rule):
+    """A test fails its first attempt on purpose, by asserting or throwing on `testInfo.retry`.
+
+    Every run then reports a flaky test, which teaches people to ignore the real ones and rules out a
+    flaky gate.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('shows the basket', async ({}, testInfo) => {
+      expect(testInfo.retry).toBeGreaterThan(0);
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('shows the basket', async ({ page }, testInfo) => {
+      if (testInfo.retry > 0) await page.reload();
+    });
+    ```
+
+    ## Silent when
+
+    - The retry number only decides on a clean-up, a log line or a name.
+    """
+
+    name = "deliberate-flake"
+    family = "config"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for routine, effect in suite.effects(Effect):
+            if isinstance(effect, (Check, Throw)) and routine.kind == "test" and fails_on(effect, 0):
+                if any(fails_on(effect, retry) is False for retry in (1, 2, 3)):
+                    yield Finding(
+                        site=effect.site,
+                        message="this fails on the first attempt and passes on a retry, "
+                        "so the test is always flaky",
+                        label="decided by the retry number",
+                        hint="remove it, or keep such a demonstration in a project that the flaky gate does "
+                        "not cover",
+                        related=list(callers(effect)),
+                    )

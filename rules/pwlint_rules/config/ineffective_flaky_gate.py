@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, Suite
+
+
+class IneffectiveFlakyGate(Rule):
+    """`failOnFlakyTests` is on, and no test is ever retried.
+
+    A test counts as flaky only when it passes on a retry, so the gate has nothing to act on.
+
+    ## Bad
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      failOnFlakyTests: true,
+    };
+    ```
+
+    ## Good
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      failOnFlakyTests: true,
+      retries: 1,
+    };
+    ```
+
+    ## Silent when
+
+    - Any environment, project or group has retries, or may have.
+    """
+
+    name = "ineffective-flaky-gate"
+    family = "config"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for config in suite.configs:
+            for launch in config.launches:
+                if config.flaky_gate(launch) and not config.may_retry():
+                    yield Finding(
+                        site=launch.settings["failOnFlakyTests"].site,
+                        message="`failOnFlakyTests` has no effect, because no test is retried",
+                        label="needs retries",
+                        hint="set `retries`, or remove the option",
+                        launch=launch,
+                    )

@@ -1,0 +1,113 @@
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from pwlint.api import Finding, MoveOption, Option, RenameOption, Rule, Suite, capture_mode, describe, listing
+
+_PLACES = {
+    "top": "at the top level",
+    "project": "in a project",
+    "use": "under `use`",
+    "reporter": "in a reporter's options",
+    "launchOptions": "under `use.launchOptions`",
+    "contextOptions": "under `use.contextOptions`",
+}
+_OLD_MODES = ("retry-with-trace", "retry-with-video")
+
+
+class MisplacedConfigOption(Rule):
+    """A config option stands where Playwright ignores it, is misspelt, or has a mode that does not exist.
+
+    Playwright says nothing about any of these. `failOnFlakyTests` works only at the top level,
+    `retries` not under `use`, `slowMo` only in `launchOptions`, and `trace: 'only-on-failure'` records
+    nothing. The keys of each level come from Playwright's published types.
+
+    ## Bad
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      use: { retries: 2 },
+    };
+    ```
+
+    ## Good
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      retries: 2,
+    };
+    ```
+
+    ## Silent when
+
+    - The key is a fixture that the suite declares, or may get from a package.
+    - The key is unknown, and like no real one.
+
+    ## Fix
+
+    Unsafe: corrects the spelling, or moves the option to the top level or to the top level's `use`. The
+    option then starts to take effect.
+    """
+
+    name = "misplaced-config-option"
+    family = "config"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for config in suite.configs:
+            for option in config.options():
+                if option.level == "use" and option.key not in option.known and suite.is_fixture(option.key):
+                    continue
+                if finding := _wrong_mode(option) or _wrong_level(option) or _misspelt(option):
+                    yield finding
+
+
+def _finding(
+    option: Option, message: str, hint: str, fix: MoveOption | RenameOption | None = None
+) -> Finding:
+    return Finding(
+        site=option.setting.site, message=message, label="ignored", hint=hint, launch=option.launch, fix=fix
+    )
+
+
+def _wrong_mode(option: Option) -> Finding | None:
+    mode = capture_mode(option.launch, option.setting) if option.modes else None
+    if mode is not True and (not isinstance(mode, str) or mode in (*option.modes, *_OLD_MODES, "")):
+        return None
+    modes = listing([f"`{each}`" for each in option.modes], "or")
+    return _finding(
+        option, f"`{describe(mode)}` is no mode of `{option.key}`, so nothing is recorded", f"use {modes}"
+    )
+
+
+def _wrong_level(option: Option) -> Finding | None:
+    key, home, top = option.key, option.home, option.launch.settings
+    if key == "artifactsDir":
+        return _finding(option, "`artifactsDir` is no config option", "use `outputDir`, at the top level")
+    if (option.reporter, key) == ("html", "outputDir"):
+        rename = None if option.holder["outputFolder"] else RenameOption(option.setting.site, "outputFolder")
+        return _finding(option, "the html reporter has no `outputDir`", "use `outputFolder`", rename)
+    if home is None or (option.reporter and key in ("outputDir", "name")):
+        return None
+    target = {"top": top, "use": top["use"]}.get(home)
+    is_in_project = any(each.site.contains(option.setting.site) for each in top["projects"].as_list())
+    neighbours = (
+        list((target.fields or {}).values()) if target and not target[key] and not is_in_project else []
+    )
+    move = MoveOption(option.setting.site, neighbours[0].site) if neighbours else None
+    return _finding(option, f"`{key}` has no effect {_PLACES[option.level]}", f"put it {_PLACES[home]}", move)
+
+
+def _misspelt(option: Option) -> Finding | None:
+    by_lower_case = {key.lower(): key for key in option.known}
+    close = [] if option.key in option.known else get_close_matches(option.key.lower(), by_lower_case, 1, 0.9)
+    if not close or option.holder[by_lower_case[close[0]]]:
+        return None
+    meant = by_lower_case[close[0]]
+    return _finding(
+        option,
+        f"`{option.key}` is no option",
+        f"did you mean `{meant}`?",
+        RenameOption(option.setting.site, meant),
+    )

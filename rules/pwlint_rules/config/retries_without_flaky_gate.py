@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+
+from pwlint.api import AddOption, Finding, Rule, Suite
+
+
+class RetriesWithoutFlakyGate(Rule):
+    """CI retries failed tests, and nothing fails the run when one passes on its retry.
+
+    A collision between parallel tests usually passes the second time, so retries hide it for good.
+
+    ## Bad
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      retries: process.env.CI ? 2 : 0,
+    };
+    ```
+
+    ## Good
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      retries: process.env.CI ? 2 : 0,
+      failOnFlakyTests: !!process.env.CI,
+    };
+    ```
+
+    ## Silent when
+
+    - A script or workflow of the project mentions `--fail-on-flaky-tests`.
+
+    ## Fix
+
+    Unsafe: adds the gate. Runs with a flaky test then start to fail.
+    """
+
+    name = "retries-without-flaky-gate"
+    family = "config"
+    severity = "advice"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for config in suite.configs:
+            for launch in (
+                each for each in config.launches if each.is_on_ci and config.flaky_gate(each) is False
+            ):
+                top = launch.settings
+                settings = [
+                    each.settings["retries"]
+                    for each in config.retrying_projects(launch)
+                    if "retries" in each.settings
+                ]
+                if settings:
+                    beside = top["retries"] or top["projects"]
+                    is_absent = "failOnFlakyTests" not in (top.fields or {})
+                    yield Finding(
+                        site=settings[0].site,
+                        message="on CI, a test that fails and then passes leaves the run green",
+                        label="retries with no gate",
+                        hint="set `failOnFlakyTests: !!process.env.CI` at the top level (Playwright 1.52 or "
+                        "later)",
+                        launch=launch,
+                        fix=AddOption(beside.site, "failOnFlakyTests: !!process.env.CI")
+                        if is_absent
+                        else None,
+                    )

@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, Suite, is_unstable
+
+_LOCATIONS = ("outputDir", "snapshotDir", "snapshotPathTemplate")
+
+
+class UnstableOutputDir(Rule):
+    """`outputDir` or a snapshot location holds a random or clock value.
+
+    Every worker loads the config again and gets another value, so one run's evidence is spread over a
+    folder per process, and no baseline is ever found again.
+
+    ## Bad
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      outputDir: `results/${Date.now()}`,
+    };
+    ```
+
+    ## Good
+
+    ```ts
+    // playwright.config.ts
+    process.env.RUN_STAMP ??= String(Date.now());
+
+    export default {
+      outputDir: `results/${process.env.RUN_STAMP}`,
+    };
+    ```
+
+    ## Silent when
+
+    - The value is pinned once in an environment variable, which the workers inherit.
+    - It is a reporter's destination, which only the main process uses.
+    """
+
+    name = "unstable-output-dir"
+    family = "config"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for config in suite.configs:
+            for option in config.options():
+                is_location = option.key in _LOCATIONS and option.level in ("top", "project")
+                if is_location and is_unstable(option.setting.value, option.launch.assigned):
+                    yield Finding(
+                        site=option.setting.site,
+                        message=f"`{option.key}` is another folder in each worker, "
+                        "which loads the config again",
+                        label="holds a random or clock value",
+                        hint="pin the value once, with `process.env.RUN_STAMP ??= …`, and use that variable",
+                        launch=option.launch,
+                    )

@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, Suite, describe, is_unstable
+
+
+class UnstableTestTitle(Rule):
+    """The title of a test, a group or a project holds a random or clock value.
+
+    Playwright collects the titles in one process and looks them up in another, where they come out
+    differently. The test then fails as not found.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test(`signs up buyer ${Date.now()}`, () => {});
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('signs up a new buyer', () => {});
+    ```
+
+    ## Silent when
+
+    - It is a step's title.
+    - The generator is seeded, or the value is pinned in an environment variable.
+    """
+
+    name = "unstable-test-title"
+    family = "config"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        unstable = [(each.site, each.title) for each in suite.unstable_declarations()]
+        for launch in suite.launches:
+            names = [project.settings["name"] for project in launch.projects if "name" in project.settings]
+            unstable += [
+                (name.site, name.value) for name in names if is_unstable(name.value, launch.assigned)
+            ]
+        for site, title in unstable:
+            yield Finding(
+                site=site,
+                message=f"`{describe(title)}` is another title in each process, so the worker cannot find it",
+                label="holds a random or clock value",
+                hint="use a fixed title, and draw the value inside the test",
+            )

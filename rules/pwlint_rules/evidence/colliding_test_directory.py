@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite
+
+
+class CollidingTestDirectory(Rule):
+    """Two tests, or two projects, get the same output folder.
+
+    Playwright names a test's folder after its file, its titles and its project, and turns each run of
+    punctuation into one `-`. Each attempt starts by deleting its folder, so the later test wipes the
+    earlier one's traces and screenshots, even on one worker.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('total > 0', () => {});
+    test('total < 0', () => {});
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('total above 0', () => {});
+    test('total below 0', () => {});
+    ```
+
+    ## Silent when
+
+    - No project runs both tests.
+    - A title is not known.
+    """
+
+    name = "colliding-test-directory"
+    family = "evidence"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for clash in suite.folder_clashes():
+            first, second = clash.first, clash.second
+            if first.project is not second.project:
+                yield Finding(
+                    site=second.project.site,
+                    message=f"the projects `{first.project.name}` and `{second.project.name}` get the same "
+                    "folders",
+                    label=f"both names become `{clash.name}`",
+                    hint="make the names differ in a letter or a digit",
+                    related=[Note(first.project.site, "the other project")],
+                    launch=second.launch,
+                )
+            elif first.test and second.test:
+                yield Finding(
+                    site=second.test.site,
+                    message=f"`{first.test.title}` and `{second.test.title}` share a folder, "
+                    "which each empties",
+                    label=f"both get `{clash.name}`",
+                    hint="make the titles differ in a letter or a digit",
+                    related=[Note(first.test.site, "the other test")],
+                    launch=second.launch,
+                )

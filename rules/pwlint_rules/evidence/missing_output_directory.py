@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+
+from pwlint.api import FileEffect, Finding, Rule, Suite, callers, describe, missing_folder
+
+
+class MissingOutputDirectory(Rule):
+    """A file is written into a folder of the test's that nothing has created.
+
+    `outputPath` creates the test's folder, but no folder below it, and reading `outputDir` creates
+    nothing. Playwright's own writers make the folders they need. Node's fail with ENOENT.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+    import fs from 'node:fs';
+
+    test('shows the basket', async ({}, testInfo) => {
+      fs.writeFileSync(testInfo.outputPath('api', 'basket.json'), '{}');
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+    import fs from 'node:fs';
+
+    test('shows the basket', async ({}, testInfo) => {
+      fs.mkdirSync(testInfo.outputPath('api'));
+      fs.writeFileSync(testInfo.outputPath('api', 'basket.json'), '{}');
+    });
+    ```
+
+    ## Silent when
+
+    - A hook, a fixture or an earlier writer creates the folder.
+    - Code out of view has been handed a path in the test's folder.
+    """
+
+    name = "missing-output-directory"
+    family = "evidence"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for routine, write in suite.effects(FileEffect):
+            if routine.kind == "test" and (folder := missing_folder(write, routine.effects)):
+                leaf = describe(folder).partition("<testFolder>")[2].lstrip("/")
+                name = f"`{leaf}` in the test's folder" if leaf else "`outputDir`"
+                yield Finding(
+                    site=write.site,
+                    message=f"nothing has created {name}, so this write fails",
+                    label="does not create folders",
+                    hint="call `mkdir` with `recursive: true` first"
+                    if leaf
+                    else "use `testInfo.outputPath(…)`",
+                    related=list(callers(write)),
+                )

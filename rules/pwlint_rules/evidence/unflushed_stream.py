@@ -1,0 +1,84 @@
+from collections.abc import Iterator
+
+from pwlint.api import Attach, Finding, Handle, Note, Rule, Suite, callers
+
+
+class UnflushedStream(Rule):
+    """A write stream's file is attached, or its fixture ends, before the stream has finished.
+
+    `end()` returns before the data is on disk. An attach straight after it can copy an empty file, and
+    a worker can exit with the last lines still in the buffer.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+    import fs from 'node:fs';
+
+    test('shows the basket', async ({}, testInfo) => {
+      const path = testInfo.outputPath('log.txt');
+      const log = fs.createWriteStream(path);
+      log.end('done');
+      await testInfo.attach('log', { path });
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+    import fs from 'node:fs';
+
+    test('shows the basket', async ({}, testInfo) => {
+      const path = testInfo.outputPath('log.txt');
+      const log = fs.createWriteStream(path);
+      await new Promise((resolve) => log.end('done', resolve));
+      await testInfo.attach('log', { path });
+    });
+    ```
+
+    ## Silent when
+
+    - The code listens for `finish` or `close`, or passes a callback to `end`.
+    - The stream is handed to `finished`, `once`, `pipeline`, or other code out of view.
+    """
+
+    name = "unflushed-stream"
+    family = "evidence"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        hint = "wait for the stream first, with `await finished(stream)` from `node:stream/promises`"
+        for routine, stream in suite.effects(Handle):
+            if stream.kind != "stream":
+                continue
+            copies = [
+                each
+                for each in routine.effects
+                if isinstance(each, Attach) and each.copies and each.path == stream.path
+            ]
+            early = [
+                each for each in copies if stream.serial < each.serial and not 0 < stream.closed < each.serial
+            ]
+            for attach in early:
+                yield Finding(
+                    site=attach.site,
+                    message="the file is attached before its stream has finished",
+                    label="may copy part of the file",
+                    hint=hint,
+                    related=[Note(stream.site, "opened here"), *callers(attach)],
+                )
+            if (
+                not early
+                and not stream.closed
+                and stream.phase == "setup"
+                and routine.kind in ("test", "worker")
+            ):
+                yield Finding(
+                    site=stream.site,
+                    message="the stream is torn down with no wait for it to finish, "
+                    "so its last lines can be lost",
+                    label="opened here",
+                    hint=hint,
+                    related=list(callers(stream)),
+                )

@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+
+from pwlint.api import FileEffect, Finding, Hole, Note, Rule, Suite, callers, describe, kinds, pieces
+
+
+class UnsafePathSegment(Rule):
+    """A URL, or a title with a slash in it, goes into a file name as it is.
+
+    Each slash starts a folder. Node's writers fail because it does not exist, and Playwright's scatter
+    the files where nobody looks.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('shows the basket', async ({ page }, testInfo) => {
+      await page.screenshot({ path: testInfo.outputPath(`${page.url()}.png`) });
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('shows the basket', async ({ page }, testInfo) => {
+      const name = page.url().replace(/[^a-z0-9]+/gi, '-');
+      await page.screenshot({ path: testInfo.outputPath(`${name}.png`) });
+    });
+    ```
+
+    ## Silent when
+
+    - The value is sanitised or hashed.
+    - No test that gets there has a slash in its title.
+    """
+
+    name = "unsafe-path-segment"
+    family = "evidence"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for _, write in suite.effects(FileEffect):
+            if write.action == "write" and any(
+                isinstance(part, Hole) and part.kind == "url" for part in pieces(write.path)
+            ):
+                yield _finding(write, "a URL")
+        for each in suite.accesses(
+            FileEffect, lambda effect: effect.action == "write" and "title" in kinds(effect.path)
+        ):
+            test = each.execution.test
+            titles = [part for part in pieces(each.effect.path) if kinds(part) == {"title"}]
+            if test and any("/" in describe(each.execution.value(part)) for part in titles):
+                yield _finding(
+                    each.effect, f"the title `{describe(test.title)}`", Note(test.site, "has a slash")
+                )
+
+
+def _finding(write: FileEffect, what: str, *related: Note) -> Finding:
+    return Finding(
+        site=write.site,
+        message=f"{what} goes into a file name, where its slashes become folders",
+        label="not sanitised",
+        hint="replace all but letters and digits, as with `.replace(/[^a-z0-9]+/gi, '-')`",
+        related=[*related, *callers(write)],
+    )

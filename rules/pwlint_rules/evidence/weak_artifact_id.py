@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+
+from pwlint.api import Access, FileEffect, Finding, Rule, Suite, Term, kinds, listing, without
+
+
+class WeakArtifactId(Rule):
+    """Only the clock or a module's counter tells two files apart.
+
+    Two workers can read the same millisecond, and each worker starts its counter anew.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.describe.configure({ mode: 'parallel' });
+    test.afterEach(({ page }, testInfo) => page.screenshot({ path: `shots/${Date.now()}.png` }));
+
+    test('shows the basket', () => {});
+    test('shows the offers', () => {});
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.describe.configure({ mode: 'parallel' });
+    test.afterEach(({ page }, testInfo) => page.screenshot({ path: testInfo.outputPath('page.png') }));
+
+    test('shows the basket', () => {});
+    test('shows the offers', () => {});
+    ```
+
+    ## Silent when
+
+    - The name also holds a random value, or the test.
+    - The writers cannot run at the same time.
+    """
+
+    name = "weak-artifact-id"
+    family = "evidence"
+    severity = "advice"
+    is_default = False
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for file in suite.contended(FileEffect, _without_weak_parts, _has_weak_parts):
+            if meeting := file.overlap:
+                weak = listing(sorted(kinds(meeting.second.effect.path) & {"clock", "counter"}))
+                yield Finding(
+                    site=meeting.second.effect.site,
+                    message=f"{file.who(meeting, file.accesses)} write files that only the {weak} tells "
+                    "apart",
+                    label="two workers can get the same name",
+                    hint="use `testInfo.outputPath(…)`, or add `crypto.randomUUID()`",
+                    related=file.witness(meeting, file.accesses, "written"),
+                    launch=file.launch,
+                )
+
+
+def _has_weak_parts(effect: FileEffect) -> bool:
+    return effect.action == "write" and not kinds(effect.path).isdisjoint(("clock", "counter"))
+
+
+def _without_weak_parts(each: Access[FileEffect]) -> Term:
+    return each.execution.path(without(each.effect.path, "clock", "counter"))

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite
+
+
+class CleanupSkippedOnFailure(Rule):
+    """Something with a fixed name is removed or restored only after the test's assertions.
+
+    A failed assertion ends the test before its clean-up. The retry, or the next test, then finds the
+    record taken or the setting changed, and fails for another reason.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('takes a tenth off', async ({ request }) => {
+      await request.post('/api/vouchers', { data: { slug: 'welcome' } });
+      await expect(await request.get('/api/quote?voucher=welcome')).toBeOK();
+      await request.delete('/api/vouchers/welcome');
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('takes a tenth off', async ({ request }) => {
+      await request.post('/api/vouchers', { data: { slug: 'welcome' } });
+      try {
+        await expect(await request.get('/api/quote?voucher=welcome')).toBeOK();
+      } finally {
+        await request.delete('/api/vouchers/welcome');
+      }
+    });
+    ```
+
+    ## Silent when
+
+    - A `finally`, a hook or a fixture cleans up, or it is reset first.
+    - The name is unique.
+    - It is a file that every user writes before reading.
+    """
+
+    name = "cleanup-skipped-on-failure"
+    family = "parallel"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for late in suite.late_cleanups():
+            assertion = late.cleanup.last_assertion
+            yield Finding(
+                site=late.cleanup.chain[0] if late.cleanup.chain else late.cleanup.site,
+                message=f"a failed assertion skips the clean-up of {late.name}",
+                label="reached only when the test passes",
+                hint="clean up in `finally`, in `afterEach` or in a fixture's teardown",
+                related=[
+                    Note(late.change.site, "changed here"),
+                    *([Note(assertion, "ends the test when it fails")] if assertion else []),
+                    Note(late.cleanup.site, "cleaned up here"),
+                ],
+            )

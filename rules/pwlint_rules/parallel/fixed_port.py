@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Listen, Rule, Suite, describe, kinds
+
+
+class FixedPort(Rule):
+    """Executions that can run at the same time listen on one port.
+
+    The second one fails with EADDRINUSE, or talks to the first one's server. A `--port` flag or a
+    `PORT` variable of a spawned command counts too. In a parallel file, `beforeAll` runs in every
+    worker.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+    import { createServer } from 'node:http';
+
+    test.describe.configure({ mode: 'parallel' });
+    test.beforeAll(({}, testInfo) => { createServer().listen(4100); });
+
+    test('gets rates', () => {});
+    test('gets labels', () => {});
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+    import { createServer } from 'node:http';
+
+    test.describe.configure({ mode: 'parallel' });
+    test.beforeAll(({}, testInfo) => { createServer().listen(4100 + testInfo.parallelIndex); });
+
+    test('gets rates', () => {});
+    test('gets labels', () => {});
+    ```
+
+    ## Silent when
+
+    - The port is 0, is offset by a worker's index, or is checked first.
+    - It has one owner, such as `webServer` or the global setup.
+    """
+
+    name = "fixed-port"
+    family = "parallel"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for port in suite.contended(
+            Listen, lambda each: each.execution.value(each.effect.port), _is_unchecked
+        ):
+            if port.address and (meeting := port.overlap):
+                yield Finding(
+                    site=meeting.site,
+                    message=f"{port.who(meeting, port.accesses)} can listen on port {describe(port.address)} "
+                    "at once",
+                    label="the same port in every worker",
+                    hint="listen on port 0 and read the port back, or add `testInfo.parallelIndex` to it",
+                    related=port.witness(meeting, port.accesses, "bound"),
+                    launch=port.launch,
+                )
+
+
+def _is_unchecked(listen: Listen) -> bool:
+    return not any(
+        region.kind == "branch" and "unknown" in kinds(region.condition) for region in listen.regions
+    )

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Site, Suite, callers
+
+
+class OrderDependentTests(Rule):
+    """One test needs a variable or a file that another test sets.
+
+    A variable lives in one process. The second test may run in another worker, and even on one worker
+    any failure replaces the process. A file lasts, but nothing makes its writer run first.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test.describe('an order', () => {
+      let id;
+      test('is placed', async ({ page }) => { id = await page.innerText('#order'); });
+      test('has an invoice', ({ page }) => page.goto(`/orders/${id}/invoice`));
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test.describe.serial('an order', () => {
+      let id;
+      test('is placed', async ({ page }) => { id = await page.innerText('#order'); });
+      test('has an invoice', ({ page }) => page.goto(`/orders/${id}/invoice`));
+    });
+    ```
+
+    ## Silent when
+
+    - The tests are in a serial group, or a before-hook sets the variable.
+    - The reader skips itself when the value is missing, or sets it too.
+    - For a file: a project dependency, one job or a single unsharded worker puts the writer first, the
+      reader checks for it, or it is in the repository.
+    """
+
+    name = "order-dependent-tests"
+    family = "parallel"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        firsts: dict[tuple[object, Site], Site] = {}
+        for each in suite.dependencies():
+            read, run = each.reader.effect, each.reader.execution
+            # One variable gives one finding, at its first reader.
+            site = firsts.setdefault((each.name, each.written), read.site)
+            order = "a project dependency" if each.is_file else "a `beforeAll` hook or a fixture"
+            yield Finding(
+                site=site,
+                message=f"`{each.name}` is {'written' if each.is_file else 'set'} by another test, "
+                "which may not have run",
+                label="needed here",
+                hint=f"set it up in {order}, or put both tests in a serial group",
+                related=[Note(each.written, "set here"), Note(read.site, "also needed here"), *callers(read)],
+                launch=run.launch,
+            )

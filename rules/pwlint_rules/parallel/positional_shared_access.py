@@ -1,0 +1,84 @@
+from collections.abc import Iterator
+from functools import partial
+
+from pwlint.api import (
+    Finding,
+    Note,
+    Position,
+    RecordEffect,
+    Rule,
+    Suite,
+    Term,
+    callers,
+    can_overlap,
+    describe,
+)
+
+
+class PositionalSharedAccess(Rule):
+    """A test asserts on the first, the last or the number of records in a list that overlapping tests add to.
+
+    Another test can add its record between this one's write and its read.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test.describe.configure({ mode: 'parallel' });
+
+    for (const item of ['kettle', 'teapot']) {
+      test(`orders a ${item}`, async ({ request }) => {
+        const made = await (await request.post('/api/orders', { data: { item } })).json();
+        const orders = await (await request.get('/api/orders')).json();
+        expect(orders.at(-1)).toEqual(made);
+      });
+    }
+    ```
+
+    ## Good
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test.describe.configure({ mode: 'parallel' });
+
+    for (const item of ['kettle', 'teapot']) {
+      test(`orders a ${item}`, async ({ request }) => {
+        const made = await (await request.post('/api/orders', { data: { item } })).json();
+        const orders = await (await request.get('/api/orders')).json();
+        expect(orders).toContainEqual(made);
+      });
+    }
+    ```
+
+    ## Silent when
+
+    - The list is filtered by, or belongs to, something of the test's own.
+    - No writer can run at the same time.
+    """
+
+    name = "positional-shared-access"
+    family = "parallel"
+    severity = "advice"
+    is_default = False
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for read in suite.accesses(Position, lambda position: "?" not in describe(position.collection)):
+            run, path = read.execution, read.effect.collection
+            writers = suite.accesses(RecordEffect, partial(_changes, path))
+            others = (each for each in writers if each.execution.launch is run.launch)
+            if writer := next((each for each in others if can_overlap(run, each.execution)), None):
+                yield Finding(
+                    site=read.effect.site,
+                    message=f"this relies on the order or the length of `{describe(path)}`, "
+                    "which other tests change",
+                    label="by position or count",
+                    hint="find the record by the id that the server gave it",
+                    related=[Note(writer.effect.site, "can run in between"), *callers(read.effect)],
+                    launch=run.launch,
+                )
+
+
+def _changes(path: Term, effect: RecordEffect) -> bool:
+    return effect.action in ("create", "update", "delete") and effect.collection == path

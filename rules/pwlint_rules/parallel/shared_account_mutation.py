@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite, callers
+
+
+class SharedAccountMutation(Rule):
+    """A test changes something that overlapping tests rely on, and there is only one of.
+
+    Tests that load one saved login share its session, password, role, locale, cart and workspace. All
+    tests share the application's global settings and flags. pwlint sees such changes in requests, in a
+    click on a sign-out button, and in a form that asks for the current password.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.describe.configure({ mode: 'parallel' });
+    test.use({ storageState: 'buyer.json' });
+
+    test('lists orders', ({ request }) => request.get('/api/me/orders'));
+    test('signs out', ({ request }) => request.post('/api/logout'));
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test.describe.configure({ mode: 'parallel' });
+    test.use({ storageState: 'buyer.json' });
+
+    test('lists orders', { lock: 'buyer' }, ({ request }) => request.get('/api/me/orders'));
+    test('signs out', { lock: 'buyer' }, ({ request }) => request.post('/api/logout'));
+    ```
+
+    ## Silent when
+
+    - The test has an account of its own, or its worker has.
+    - All users of the login or the setting hold one lock, or cannot overlap.
+    """
+
+    name = "shared-account-mutation"
+    family = "parallel"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for each in suite.disturbances():
+            change, other = each.change.effect, each.other
+            what = f"the shared login's {each.what}" if each.owner == "login" else each.what
+            related = [Note(other.test.site, "can be running at the same time")] if other.test else []
+            related += [Note(each.shared_at, "one login for both", is_setting=True)] if each.shared_at else []
+            own = "give this test an account of its own, or " if each.owner == "login" else ""
+            yield Finding(
+                site=change.site,
+                message=f"this changes {what} while other tests rely on it",
+                label="there is only one",
+                hint=f"{own}give every test that uses it the same `lock`",
+                related=[*related, *callers(change)],
+                launch=other.launch,
+            )

@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, PoolPick, Rule, SharedRecord, Suite, callers, kinds, operations
+
+_USE_SLOT = "use `parallelIndex`, which stays below the number of workers and is never shared"
+
+
+class WorkerIndexAsId(Rule):
+    """`workerIndex` picks from a finite pool, or names something that needs more than a process number.
+
+    `workerIndex` counts processes. It grows past the number of workers with every failure, project and
+    repeat, so it runs off the end of a list, and with `%` it lands on an item that a live worker still
+    has. Every test of a worker has the same one, and each shard starts at 0.
+
+    For something remote in a sharded suite, it is a warning where pwlint cannot tell whether the shards
+    share a backend.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    const buyers = ['ann', 'bob', 'cat', 'dan'];
+
+    test('signs in', async ({ page }, testInfo) => {
+      await page.getByLabel('Username').fill(buyers[testInfo.workerIndex]);
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    const buyers = ['ann', 'bob', 'cat', 'dan'];
+
+    test('signs in', async ({ page }, testInfo) => {
+      await page.getByLabel('Username').fill(buyers[testInfo.parallelIndex]);
+    });
+    ```
+
+    ## Silent when
+
+    - It names a file, a port or a record of one process, in one invocation.
+    - Each shard has its own backend, or the name also has the shard.
+
+    ## Fix
+
+    Unsafe: adds the test's id and retry to the name of a file that per-test code writes.
+    """
+
+    name = "worker-index-as-id"
+    family = "parallel"
+    severity = "error"
+    supersedes = ("shared-file-path", "fixed-resource-name")
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for each in suite.accesses(PoolPick, lambda pick: pick.size != 0):
+            pick, launch = each.effect, each.execution.launch
+            wraps = any(operations(pick.index, "%"))
+            if not (wraps and launch.workers == 1):
+                pool = f"{pick.size} items" if pick.size else "a list"
+                harm = "two live workers can get the same one" if wraps else "a later worker gets nothing"
+                yield Finding(
+                    site=pick.site,
+                    message=f"`workerIndex` picks from {pool}, but grows with each new process, so {harm}",
+                    label="not bounded by the number of workers",
+                    hint=_USE_SLOT,
+                    related=list(callers(pick)),
+                    launch=launch,
+                )
+        for file in suite.shared_files():
+            if file.has("workerIndex") and (meeting := file.loss):
+                yield Finding(
+                    site=meeting.site,
+                    message=f"{file.who(meeting, file.writers)} of one worker write `{file.name}`; "
+                    "only the last survives",
+                    label="`workerIndex` names a process, not an attempt",
+                    hint="add `testInfo.testId` and `testInfo.retry` to the name, "
+                    "or use `testInfo.outputPath(…)`",
+                    related=file.witness(meeting, file.writers, "written"),
+                    launch=file.launch,
+                    fix=file.add_to_name(meeting.second.effect, "path", ["test", "retry"]),
+                )
+        for record in suite.shared_records():
+            if record.has("workerIndex"):
+                yield from _record_findings(record)
+
+
+def _record_findings(record: SharedRecord) -> Iterator[Finding]:
+    if meeting := record.shared_between_shards:
+        yield Finding(
+            site=meeting.site,
+            message=f"{record.launch.shards} shards use the {record.name} at once, since each has a worker 0",
+            label="`workerIndex` starts at 0 in every shard",
+            hint="add `testInfo.config.shard?.current`, or give each shard its own backend",
+            related=record.witness(meeting, record.accesses, "used"),
+            severity="warning" if record.backend == "unknown" else "error",
+            launch=record.launch,
+        )
+    elif record.launch.workers != 1 and not any(operations(record.value, "get")):
+        if any("workerIndex" in kinds(each) for each in operations(record.value, "%")):
+            yield Finding(
+                site=record.accesses[0].effect.site,
+                message=f"`workerIndex` wraps round in the {record.name}, so two live workers can share it",
+                label="not bounded by the number of workers",
+                hint=_USE_SLOT,
+                related=list(callers(record.accesses[0].effect)),
+                launch=record.launch,
+            )

@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Rule, Suite, callers, describe, kinds, listing
+
+_VALUES = {
+    "test": "`test.id`",
+    "project": "`test.id`",
+    "repeat": "`test.id`",
+    "retry": "`result.retry`",
+    "attachment's position": "the attachment's index",
+    "run": "the CI run's id",
+}
+
+
+class FlattenedExport(Rule):
+    """A reporter exports each result's data to a destination that several results share.
+
+    Playwright keeps attempts apart by folder. A reporter that copies, writes or uploads their files
+    must keep them apart itself: by test, project and retry, and by position among an attempt's
+    attachments. A label tells nothing apart. A file's base name tells apart the attachments of one
+    attempt, but not two attempts. A remote destination also needs the run.
+
+    If a config registers the reporter, only the axes that its suite has are needed. Otherwise all are.
+
+    ## Bad
+
+    ```ts
+    // reporter.ts
+    import fs from 'node:fs';
+
+    export default class Summary {
+      onTestEnd(test, result) {
+        fs.writeFileSync(`results/${test.title}.txt`, result.status);
+      }
+    }
+    ```
+
+    ## Good
+
+    ```ts
+    // reporter.ts
+    import fs from 'node:fs';
+
+    export default class Summary {
+      onTestEnd(test, result) {
+        fs.writeFileSync(`results/${test.id}-${result.retry}.txt`, result.status);
+      }
+    }
+    ```
+
+    ## Silent when
+
+    - It appends, or rewrites one file from all results so far.
+    - The name holds a counter that is advanced in the same hook, a hash of the content, or a value that
+      cannot be followed.
+    """
+
+    name = "flattened-export"
+    family = "reporters"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for reporter in suite.reporters():
+            for export in reporter.exports():
+                if export.missing:
+                    name, lacking = describe(export.destination), listing(export.missing)
+                    is_stale = "current" in kinds(export.destination)
+                    yield Finding(
+                        site=export.effect.site,
+                        message=f"the reporter sends different results to `{name}`; only the last survives",
+                        label="holds a value of whichever test began last"
+                        if is_stale
+                        else "lacks the {lacking}",
+                        hint=f"add {listing(list(dict.fromkeys(_VALUES[axis] for axis in export.missing)))} to "
+                        "the name",
+                        related=list(callers(export.effect)),
+                    )

@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, KeyedStore, Rule, Suite, callers, describe, kinds, listing
+
+
+class ResultsKeyedByTitle(Rule):
+    """A reporter stores results under a key that two tests share.
+
+    A title is the same in every project, and two groups or files may both use it. The later result
+    replaces the earlier one, so a failure can vanish from the summary.
+
+    ## Bad
+
+    ```ts
+    // reporter.ts
+    export default class Summary {
+      outcomes = new Map();
+
+      onTestEnd(test, result) {
+        this.outcomes.set(test.title, result.status);
+      }
+    }
+    ```
+
+    ## Good
+
+    ```ts
+    // reporter.ts
+    export default class Summary {
+      outcomes = new Map();
+
+      onTestEnd(test, result) {
+        this.outcomes.set(test.id, result.status);
+      }
+    }
+    ```
+
+    ## Silent when
+
+    - The key is `test.id` or the test itself.
+    - The results are grouped or counted.
+    - A config registers the reporter, and no two of its tests have the same key.
+    """
+
+    name = "results-keyed-by-title"
+    family = "reporters"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for reporter in suite.reporters():
+            for store in reporter.effects(KeyedStore):
+                key, loops = kinds(store.key), store.repetitions()
+                outlives_result = bool(loops) and store.container_born < loops[0].serial
+                is_by_test = (
+                    bool(key & {"title", "titlePath", "file", "line"}) and "attachmentName" not in key
+                )
+                holds_result = any(kind not in key for kind in kinds(store.value))
+                if not (outlives_result and is_by_test and holds_result) or store.accumulates:
+                    continue
+                if lacking := [axis for axis in reporter.confuses(store.key, store) if axis != "retry"]:
+                    yield Finding(
+                        site=store.site,
+                        message=f"results are stored under `{describe(store.key)}`, so one replaces another",
+                        label=f"the key lacks the {listing(lacking)}",
+                        hint="use `test.id` as the key, or keep a list under each key",
+                        related=list(callers(store)),
+                    )

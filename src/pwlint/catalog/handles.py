@@ -1,0 +1,84 @@
+"""Write streams and recording contexts, whose files are whole only once they are closed."""
+
+from __future__ import annotations
+
+from pwlint.catalog.callbacks import run_callback
+from pwlint.catalog.playwright_api import plain_result
+from pwlint.catalog.registry import Invocation, calls, guesses, methods
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.values import Arr, Closure, Foreign, Native, Obj, Value
+from pwlint.trace.effects import Handle
+
+_ENDINGS = ("finish", "close")
+
+
+class Handles:
+    def __init__(self) -> None:
+        self.open: dict[Foreign, Handle] = {}
+
+
+def track(c: Invocation, value: Value, handle: Handle) -> None:
+    if isinstance(value, Foreign):
+        c.m.state(Handles).open[value] = c.record(handle)
+
+
+def _close(m: Machine, value: Value, depth: int = 1) -> None:
+    if isinstance(value, Foreign) and (handle := m.state(Handles).open.get(value)):
+        m.note_change(value.born)
+        handle.closed = handle.closed or m.tick()
+    elif depth and isinstance(value, (Arr, Obj)):
+        for part in value.values() if isinstance(value, Arr) else value.slots.values():
+            _close(m, part, depth - 1)
+
+
+@calls(*methods("writer", "on once addListener end close"))
+def _on_stream(c: Invocation) -> Value:
+    has_listener = any(isinstance(arg, (Closure, Native)) for arg in c.args)
+    if has_listener and (c.key in ("end", "close") or c.arg(0) in _ENDINGS):
+        _close(c.m, c.owner)
+    for callback in c.callbacks():
+        run_callback(c.m, callback, (), c.node, "callback")
+    return c.owner
+
+
+calls("writer.write")(lambda c: c.result())
+
+
+@guesses("pipe")
+def _pipe(c: Invocation) -> Value:
+    target = c.arg(0)
+    return target if isinstance(target, Foreign) and target.name == "writer" else None
+
+
+@guesses("*")
+def _hand_over(c: Invocation) -> None:
+    """Code out of view that is given one may wait for it, as `finished`, `once` and `pipeline` do."""
+    if c.m.state(Handles).open:
+        for arg in c.args:
+            _close(c.m, arg)
+
+
+@calls("BrowserContext.close", "Browser.close", "Page.close")
+def _close_browser(c: Invocation) -> Value:
+    owner = c.owner
+    assert isinstance(owner, Foreign)
+    for value in c.m.state(Handles).open:
+        if c.name == "Browser.close":
+            is_closed = any(step.name == "Browser" for step in value.lineage())
+        elif c.name == "Page.close":
+            is_closed = value is owner
+        else:
+            # A context that was kept in a list or a variable of a hook is no longer told from the others.
+            is_closed = value in owner.lineage() or not any(
+                step.key == "newContext" for step in owner.lineage()
+            )
+        if is_closed and value.name != "writer":
+            _close(c.m, value)
+    return plain_result(c)
+
+
+@guesses("close")
+def _close_something(c: Invocation) -> None:
+    for value in c.m.state(Handles).open:
+        if value.name != "writer":
+            _close(c.m, value)

@@ -1,0 +1,86 @@
+"""Assertions, throws and subscripts that say something of their own. Most leave no effect."""
+
+from __future__ import annotations
+
+from pwlint.catalog.assertions import OBSERVERS, Assertion, History
+from pwlint.catalog.registry import Invocation, calls, guesses
+from pwlint.catalog.requests import Exchanges
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.values import Arr, Foreign, Obj, Value
+from pwlint.trace.effects import Check, ExpectedFailure, PoolPick, Position, Snapshot, Throw
+from pwlint.trace.terms import Hole, Op, concat, fields_of, kinds
+
+_BY_POSITION = frozenset({"at", "length", "pop", "shift", "0"})
+_SNAPSHOTS = ("toHaveScreenshot", "toMatchSnapshot", "toMatchAriaSnapshot")
+
+
+def _depends_on_retry(m: Machine) -> bool:
+    return any("retry" in kinds(region.condition) for region in m.regions)
+
+
+def _observe(c: Invocation, assertion: Assertion) -> None:
+    m, subject = c.m, assertion.subject
+    if c.key in _SNAPSHOTS:
+        is_named_first = c.key != "toMatchAriaSnapshot" and not isinstance(c.arg(0), Obj)
+        name = to_term(m, c.arg(0) if is_named_first else c.option(0, "name"))
+        if name is not None:
+            c.record(Snapshot(name=name), name)
+    if (isinstance(subject, (Hole, Op)) and "retry" in kinds(subject)) or (
+        m.regions and _depends_on_retry(m)
+    ):
+        c.record(
+            Check(
+                subject=to_term(m, subject),
+                matcher=c.key,
+                expected=c.term(0),
+                is_negated=assertion.is_negated,
+            )
+        )
+    elif isinstance(subject, Foreign) and (effects := m.state(Exchanges).effects):
+        steps = subject.lineage()
+        read = next((effects[step] for step in steps if step in effects), None)
+        is_positional = c.key == "toHaveLength" or any(step.key in _BY_POSITION for step in steps)
+        if read and read.action == "read" and is_positional:
+            c.record(Position(host=read.host, collection=read.collection, matcher=c.key))
+
+
+OBSERVERS.append(_observe)
+
+
+@calls("TestInfo.snapshotPath")
+def _snapshot_path(c: Invocation) -> Value:
+    name = concat(term for term in c.terms() if not fields_of(term))
+    c.record(Snapshot(name=name), name)
+    return c.result()
+
+
+def note_throw(m: Machine, node: Spanned) -> None:
+    if m.routine.kind == "reporter" or _depends_on_retry(m):
+        m.record(Throw(), m.site(node))
+
+
+def note_subscript(m: Machine, owner: Value, key: Hole | Op, node: Spanned) -> None:
+    if "workerIndex" in kinds(key):
+        size = len(owner.items) if isinstance(owner, Arr) and not owner.maybes else None
+        if not isinstance(owner, Obj) or (owner.slots and not owner.is_open):
+            m.record(
+                PoolPick(index=key, size=len(owner.slots) if isinstance(owner, Obj) else size), m.site(node)
+            )
+
+
+def note_expected_failure(c: Invocation, reason: Value) -> None:
+    is_annotated = c.m.state(History).annotated is c.m.routine
+    c.record(ExpectedFailure(has_reason=is_annotated or reason not in (None, "")))
+
+
+calls("TestInfo.fail")(lambda c: note_expected_failure(c, c.arg(1)))
+
+
+@guesses("push")
+def _annotate(c: Invocation) -> None:
+    if isinstance(c.owner, Foreign) and c.owner.name == "TestInfo.annotations":
+        c.m.state(History).annotated = c.m.routine
+        for effect in c.m.routine.effects:
+            if isinstance(effect, ExpectedFailure):
+                effect.has_reason = True

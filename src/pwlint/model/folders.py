@@ -1,0 +1,108 @@
+"""The folder that Playwright gives each attempt: which tests share one, and what exists in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from pwlint.model.executions import Execution
+from pwlint.model.files import is_in_test_folder
+from pwlint.model.schedule import Schedule
+from pwlint.trace import paths
+from pwlint.trace.effects import AnyEffect, Attach, FileEffect, OutputPath, are_exclusive
+from pwlint.trace.files import Trace
+from pwlint.trace.paths import sanitised
+from pwlint.trace.terms import Hole, Term, holes, kinds, pieces
+
+_SPEC_ENDING = re.compile(r"\.(?:spec|test)\.[cm]?[jt]sx?$")
+_MOST_COMPARED = 20
+
+
+@dataclass(frozen=True)
+class FolderClash:
+    """Two executions that get the folder `name`, because of their titles or of their projects' names."""
+
+    first: Execution
+    second: Execution
+    name: str
+
+
+def _folder_name(file: str, titles: Sequence[Term]) -> str | None:
+    if not all(isinstance(title, str) for title in titles):
+        return None
+    return f"{_SPEC_ENDING.sub('', file).replace('/', '-')}-{sanitised(' '.join(map(str, titles)))}"
+
+
+def lookalike_tests(traces: Sequence[Trace]) -> list[list[tuple[Trace, int]]]:
+    groups: dict[str | None, list[tuple[Trace, int]]] = {}
+    for trace in traces:
+        for index, test in enumerate(trace.tests):
+            titles = [*(group.title for group in trace.ancestors(test) if group.title), test.title]
+            groups.setdefault(_folder_name(trace.path, titles), []).append((trace, index))
+    return [group[:_MOST_COMPARED] for name, group in groups.items() if name and len(group) > 1]
+
+
+def folder_clashes(schedule: Schedule, lookalikes: list[list[tuple[Trace, int]]]) -> Iterator[FolderClash]:
+    for group in lookalikes:
+        for pair in combinations(group, 2):
+            firsts, seconds = (schedule.attempts(*test) for test in pair)
+            both = ((one, other) for one in firsts for other in seconds if one.project is other.project)
+            for one, other in list(both)[:1]:
+                # The very same title is an error of its own, which stops the file from loading.
+                if one.titles() != other.titles() and not _are_alternatives(one, other):
+                    file, *titles = other.titles()
+                    yield FolderClash(one, other, _folder_name(str(file), titles) or "")
+    for first, second in combinations(schedule.launch.projects, 2):
+        names = first.name, second.name
+        if not (isinstance(names[0], str) and isinstance(names[1], str)) or names[0] == names[1]:
+            continue
+        if sanitised(names[0]) == sanitised(names[1]) and first.output_dir == second.output_dir:
+            for attempts in schedule.all_attempts():
+                runs = {each.project: each for each in attempts}
+                if first in runs and second in runs:
+                    yield FolderClash(runs[first], runs[second], sanitised(names[1]))
+                    break
+
+
+def _are_alternatives(one: Execution, other: Execution) -> bool:
+    if one.doubts and other.doubts:
+        return True
+    return bool(
+        one.trace is other.trace
+        and one.test
+        and other.test
+        and are_exclusive(one.test.regions, other.test.regions)
+    )
+
+
+def leaves_folder(call: OutputPath) -> bool:
+    joined = paths.normalise(paths.join(call.segments))
+    first = pieces(joined)[0]
+    if "testFolder" in kinds(joined) or "outputDir" in kinds(joined):
+        return False
+    return paths.is_absolute(joined) or (
+        isinstance(first, str) and (first == ".." or first.startswith("../"))
+    )
+
+
+def missing_folder(write: FileEffect, effects: Sequence[AnyEffect]) -> Term:
+    """The folder of the test's own that a write needs and that nothing before it creates, or None."""
+    if write.action not in ("write", "append") or write.makes_parents or not is_in_test_folder(write.path):
+        return None
+    folder = paths.dirname(write.path)
+    last = pieces(folder)[-1]
+    is_own_folder = isinstance(last, Hole) and last.kind == "testFolder"
+    if not is_in_test_folder(folder) or (not is_own_folder and not isinstance(last, str)):
+        return None
+    for effect in effects:
+        if effect.serial >= write.serial:
+            break
+        if is_own_folder and (isinstance(effect, OutputPath) or (isinstance(effect, Attach) and effect.path)):
+            return None
+        if isinstance(effect, FileEffect) and (effect.action == "mkdir" or effect.makes_parents):
+            is_unknown = any(hole.kind in ("unknown", "carried") for hole in holes(effect.path))
+            if is_unknown or folder in (effect.path, *paths.folders_above(effect.path)):
+                return None
+    return folder

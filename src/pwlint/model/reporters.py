@@ -1,0 +1,184 @@
+"""A reporter as an actor: which results reach it, and which of them a name tells apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from pwlint.model.executions import Execution
+from pwlint.model.schedule import Schedule, can_overlap
+from pwlint.trace.effects import AnyEffect, Effect, FileEffect, RecordEffect, Region
+from pwlint.trace.files import Routine
+from pwlint.trace.operators import substitute
+from pwlint.trace.terms import Hole, Op, Term, concat, holes, kinds, operations
+
+E = TypeVar("E", bound=Effect)
+
+RESULT_KINDS = frozenset(
+    "title titlePath testId file line project retry repeat status current attachmentName attachmentPath"
+    " attachmentBody".split()
+)
+_LOOPS_OVER_RESULTS = frozenset({"attempts", "tests", "results"})
+_COME_ONCE = ("trace", "error-context")
+_ATTACHMENT_PATH = concat([Hole("outputDir"), "/", Hole("testFolder"), "/", Hole("attachmentFile")])
+
+
+@dataclass(frozen=True)
+class Export:
+    """A copy, write or upload of one result's data. `missing` is what its destination lacks."""
+
+    effect: Effect
+    destination: Term
+    missing: list[str]
+
+
+class Reporter:
+    """`schedules` are the launches that register it. With none, every axis exists."""
+
+    def __init__(
+        self,
+        routine: Routine,
+        effects: Sequence[AnyEffect],
+        schedules: Sequence[Schedule],
+        playwright_version: tuple[int, int] | None,
+    ) -> None:
+        self.routine = routine
+        self.playwright_version = playwright_version
+        self._effects = effects
+        self._schedules = schedules
+
+    def effects(self, kind: type[E]) -> Iterator[E]:
+        return (effect for effect in self._effects if isinstance(effect, kind))
+
+    @cached_property
+    def _runs(self) -> list[list[Execution]]:
+        runs = [
+            [each for attempts in schedule.all_attempts() for each in attempts]
+            for schedule in self._schedules
+        ]
+        return [each for each in runs if each]
+
+    @cached_property
+    def sees_overlap(self) -> bool:
+        """Whether a test can begin before another has ended."""
+        jobs = [list({run.job: run for run in runs}.values())[:50] for runs in self._runs]
+        return not jobs or any(can_overlap(one, other) for runs in jobs for one in runs for other in runs)
+
+    def confuses(self, name: Term, effect: Effect) -> list[str]:
+        """The axes along which two results give the same name, where the effect runs for each."""
+        loops = [loop for loop in effect.repetitions() if kinds(loop.condition) & _LOOPS_OVER_RESULTS]
+        name = substitute(name, lambda part: _ATTACHMENT_PATH if part == Hole("attachmentPath") else part)
+        if not loops or _is_drawn_in(name, loops[0]) or ("current" in kinds(name) and not self.sees_overlap):
+            return []
+        sees_retries = any("tests" not in kinds(loop.condition) for loop in loops)
+        found = (
+            [axis for runs in self._runs for axis in _axes_confused(name, runs)]
+            if self._runs
+            else _axes_lacking(name)
+        )
+        if "current" in kinds(name):
+            found = ["test"] if "test" in found or "project" in found else []
+        return [
+            axis
+            for axis in ("test", "project", "repeat", "retry")
+            if axis in found and (sees_retries or axis != "retry")
+        ]
+
+    def exports(self) -> Iterator[Export]:
+        for effect in self._effects:
+            destination, content = _transfer(effect)
+            is_chosen = any(
+                kinds(each.condition) & {"carried", "counter", "index"}
+                for each in effect.regions
+                if not each.repeats
+            )
+            if destination is None or is_chosen or self._builds_on_earlier(effect, destination, content):
+                continue
+            if not (kinds(destination) | kinds(content)) & RESULT_KINDS:
+                continue
+            missing = self.confuses(destination, effect)
+            if _confuses_attachments(destination, effect):
+                missing.append("attachment's position")
+            is_per_run = any(hole.lifetime or hole.kind == "env" for hole in holes(destination))
+            if isinstance(effect, RecordEffect) and effect.repetitions() and not is_per_run:
+                missing.append("run")
+            yield Export(effect, destination, missing)
+
+    def _builds_on_earlier(self, write: Effect, destination: Term, content: Term) -> bool:
+        """Whether the file is rewritten from all results so far, or its name is checked first."""
+        is_open = any(isinstance(each.args[0], Hole) for each in operations(content, "some"))
+        if not kinds(destination) & RESULT_KINDS and (
+            is_open or kinds(content) & {"carried", *_LOOPS_OVER_RESULTS}
+        ):
+            return True
+        earlier = (each for each in self.effects(FileEffect) if each.serial < write.serial)
+        return any(each.action == "read" and each.path == destination for each in earlier)
+
+
+def _transfer(effect: AnyEffect) -> tuple[Term, Term]:
+    if isinstance(effect, FileEffect) and effect.action == "write":
+        return effect.path, effect.content
+    if isinstance(effect, RecordEffect) and effect.action == "replace" and "key" in effect.identity:
+        return concat([effect.collection, "/", effect.identity["key"]]), Hole("attachmentBody")
+    return None, None
+
+
+def _is_drawn_in(name: Term, loop: Region) -> bool:
+    return any(
+        hole.kind == "attachmentBody" or (hole.lifetime and hole.serial > loop.serial) for hole in holes(name)
+    )
+
+
+def _confuses_attachments(name: Term, effect: Effect) -> bool:
+    loops = [loop for loop in effect.repetitions() if "attachments" in kinds(loop.condition)]
+    only_one = any(
+        region.condition == Op("==", (Hole("attachmentName"), label), 3)
+        for region in effect.regions
+        for label in _COME_ONCE
+    )
+    name = substitute(
+        name, lambda part: "" if isinstance(part, Op) and part.name in ("extname", "dirname") else part
+    )
+    return (
+        bool(loops)
+        and not only_one
+        and "attachmentPath" not in kinds(name)
+        and not _is_drawn_in(name, loops[-1])
+    )
+
+
+def _axes_lacking(name: Term) -> list[str]:
+    has = kinds(name)
+    if "testFolder" in has:
+        return []
+    tells = {
+        "test": bool(has & {"testId", "titlePath"}) or ("file" in has and bool(has & {"title", "line"})),
+        "project": bool(has & {"testId", "project"}),
+        "retry": "retry" in has,
+    }
+    return [axis for axis, is_told in tells.items() if not is_told]
+
+
+def _axes_confused(name: Term, runs: list[Execution]) -> set[str]:
+    found: set[str] = set()
+    seen: dict[Term, list[Execution]] = {}
+    for run in runs:
+        value = run.value(name)
+        for other in seen.setdefault(value, [])[-5:]:
+            if other.project is run.project:
+                found.add("test" if other.test_key != run.test_key else "repeat")
+            elif other.test_key == run.test_key and not (
+                run.project.is_doubtful or other.project.is_doubtful
+            ):
+                found.add("project")
+            elif other.test_key != run.test_key:
+                found.add("test")
+        seen[value].append(run)
+        if run.retries and "retry" not in found:
+            again = copy(run)
+            again.retry = 1
+            found.update(["retry"] if again.value(name) == value else [])
+    return found

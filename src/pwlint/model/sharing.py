@@ -1,0 +1,46 @@
+"""Ports, and other addresses where only running at the same time does harm."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
+from pwlint.model.resources import Resource
+from pwlint.model.schedule import Schedule
+from pwlint.model.visibility import Visibility
+from pwlint.trace.effects import Effect
+from pwlint.trace.terms import Term, is_fresh
+
+E = TypeVar("E", bound=Effect)
+
+
+@dataclass(eq=False)
+class Contended(Resource[E]):
+    @cached_property
+    def overlap(self) -> Meeting[E] | None:
+        """A meeting of two executions that can be there at once."""
+        meetings = Reach(self.address, spans_shards=False).meetings(self.accesses, self.accesses)
+        return clearest(meeting for meeting in meetings if meeting.overlaps)
+
+
+def accesses(
+    schedule: Schedule, visibility: Visibility, kind: type[E], where: Callable[[E], object]
+) -> Iterator[Access[E]]:
+    for trace in schedule.traces:
+        for routine in trace.routines:
+            for effect in visibility.effects(routine):
+                if isinstance(effect, kind) and where(effect):
+                    found = (access(execution, effect) for execution in schedule.executions(trace, routine))
+                    yield from filter(None, found)
+
+
+def by_address(found: Iterable[Access[E]], address_of: Callable[[Access[E]], Term]) -> list[Contended[E]]:
+    groups: dict[tuple[object, Term], Contended[E]] = {}
+    for each in found:
+        launch, address = each.execution.launch, address_of(each)
+        if address is not None and not is_fresh(address):
+            groups.setdefault((launch, address), Contended(launch, address)).accesses.append(each)
+    return list(groups.values())

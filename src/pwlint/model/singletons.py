@@ -1,0 +1,138 @@
+"""What there is only one of: a shared login with all that belongs to it, or a global setting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pwlint.model.accesses import Access
+from pwlint.model.executions import Execution
+from pwlint.model.schedule import Schedule, can_overlap
+from pwlint.model.sharing import accesses
+from pwlint.model.visibility import Visibility
+from pwlint.source import Site
+from pwlint.trace.effects import FileEffect, RecordEffect
+from pwlint.trace.files import UNSET, Routine
+from pwlint.trace.terms import Term, describe, fields_of, holes, kinds, literals
+from pwlint.trace.words import words_in, words_of
+
+_OWN = frozenset({"me", "my", "self", "account", "profile", "current", "auth"})
+_OF_AN_ACCOUNT = ("password", "role", "locale", "language", "workspace")
+_GLOBAL = frozenset({"setting", "config", "configuration", "flag", "toggle", "maintenance"})
+_FOR_ANYONE = frozenset({"forgot", "reset", "recover", "check", "validate", "verify", "strength"})
+
+Owner = Literal["login", "application"]
+
+
+def changed_singleton(effect: RecordEffect) -> tuple[Owner, str] | None:
+    """Whose it is, and what it is called."""
+    if (
+        effect.action not in ("update", "delete")
+        or effect.may_fail
+        or effect.channel not in ("http", "form", "graphql")
+    ):
+        return None
+    words = set(words_of(effect.collection))
+    has_id = bool(kinds(effect.collection)) or any(
+        segment.isdecimal() for text in literals(effect.collection) for segment in text.split("/")
+    )
+    if has_id or words & _FOR_ANYONE:
+        return None
+    if words & {"logout", "signout"} or (effect.action == "delete" and "session" in words):
+        return "login", "session"
+    if words & {"cart", "basket"}:
+        return "login", "cart"
+    fields = {word for key in fields_of(effect.detail) for word in words_in(key)} if words & _OWN else set()
+    for part in _OF_AN_ACCOUNT:
+        if part in fields or (part in words and (words & _OWN or part == "password")):
+            return "login", part
+    return (
+        ("application", f"`{describe(effect.collection)}`") if words & _GLOBAL and not words & _OWN else None
+    )
+
+
+@dataclass(frozen=True)
+class Disturbance:
+    """`change` alters `what` while `other` can be running. `shared_at` is where they get the one login."""
+
+    change: Access[RecordEffect]
+    other: Execution
+    owner: Owner
+    what: str
+    shared_at: Site | None
+
+
+@dataclass(frozen=True)
+class _Login:
+    key: Term
+    site: Site
+    is_saved: bool
+
+
+def _login_of(run: Execution, routine: Routine) -> _Login | None:
+    """The login that a test acts under, unless it is the test's or the worker's own."""
+    login = None
+    if "storageState" in routine.implied and (setting := run.project.use.get("storageState", UNSET)).value:
+        login = _Login(run.path(setting.value), setting.site, is_saved=True)
+    for effect in routine.effects:
+        if (
+            isinstance(effect, FileEffect)
+            and effect.action == "read"
+            and effect.callee.endswith(("storageState", "newContext"))
+        ):
+            login = _Login(run.path(effect.path), effect.site, is_saved=True)
+        elif isinstance(effect, RecordEffect) and effect.action == "login":
+            name = next(iter(effect.identity.values()), None)
+            login = None if name is None else _Login(run.value(name), effect.site, is_saved=False)
+    is_own = login and any(hole.lifetime or hole.kind.endswith("Index") for hole in holes(login.key))
+    return None if is_own else login
+
+
+class Singletons:
+    def __init__(self, schedule: Schedule, visibility: Visibility) -> None:
+        self._schedule = schedule
+        self._visibility = visibility
+
+    @cached_property
+    def _users(self) -> dict[Term, list[Execution]]:
+        users: dict[Term, list[Execution]] = {}
+        for trace in self._schedule.traces:
+            for routine in trace.routines:
+                for run in self._schedule.executions(trace, routine) if routine.kind == "test" else ():
+                    if not run.retry and (login := _login_of(run, routine)):
+                        users.setdefault(login.key, []).append(run)
+        return users
+
+    def disturbances(self) -> Iterator[Disturbance]:
+        for change in accesses(self._schedule, self._visibility, RecordEffect, changed_singleton):
+            run, changed = change.execution, changed_singleton(change.effect)
+            if changed is None or run.retry or run.routine.kind not in ("test", "group"):
+                continue
+            owner, what = changed
+            login = _login_of(run, run.routine) if owner == "login" else None
+            # A test that signs in by itself has a session of its own.
+            if owner == "login" and (login is None or (what in ("session", "cart") and not login.is_saved)):
+                continue
+            others = self._users.get(login.key, []) if login else self._users_of_path(change)
+            host = run.value(change.effect.host)
+            for other in others:
+                if (
+                    can_overlap(run, other)
+                    and other.value(change.effect.host) == host
+                    and not (run.doubts and other.doubts)
+                ):
+                    yield Disturbance(change, other, owner, what, login.site if login else None)
+                    break
+
+    def _users_of_path(self, change: Access[RecordEffect]) -> list[Execution]:
+        path = describe(change.effect.collection)
+
+        def is_near(effect: RecordEffect) -> bool:
+            other = describe(effect.collection).partition("?")[0]
+            return bool(_GLOBAL.intersection(words_in(other))) and (
+                other.startswith(path) or path.startswith(other)
+            )
+
+        return [each.execution for each in accesses(self._schedule, self._visibility, RecordEffect, is_near)]
