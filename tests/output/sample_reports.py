@@ -3,7 +3,7 @@
 import io
 
 from pwlint.output.formats import write_report
-from pwlint.report import Place, Report, ReportedFinding
+from pwlint.report import Place, Report, ReportedEdit, ReportedFinding, ReportedFix
 
 
 def place(source, text, message="here", path="a.ts"):
@@ -14,8 +14,13 @@ def place(source, text, message="here", path="a.ts"):
 
 def finding(at, *related, **fields):
     defaults = {"rule": "a-rule", "severity": "error", "message": "it broke", "hint": "", "holds_under": ()}
+    defaults["fingerprint"] = "f"
     span = {name: getattr(at, name) for name in ("path", "line", "column", "end_line", "end_column")}
-    return ReportedFinding(label=at.message, related=related, fingerprint="f", **span, **defaults | fields)
+    return ReportedFinding(label=at.message, related=related, **span, **defaults | fields)
+
+
+def fix(safety, *edits, title="Add `await`"):
+    return ReportedFix(title, safety, edits or (ReportedEdit("a.ts", 1, 1, 1, 1, "await "),))
 
 
 def report(*findings, **fields):
@@ -27,10 +32,10 @@ class Terminal(io.StringIO):
         return True
 
 
-def render(report, name="full", sources=None, out=None):
+def render(report, name="full", sources=None, out=None, **options):
     """What goes to standard output and to standard error."""
     out, err = out or io.StringIO(), io.StringIO()
-    write_report(report, name, lambda path: (sources or {}).get(path, "").splitlines(), out, err)
+    write_report(report, name, lambda path: (sources or {}).get(path, "").splitlines(), out, err, **options)
     out.seek(0)
     return out.read(), err.getvalue()
 

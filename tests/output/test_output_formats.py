@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from sample_reports import finding, render, report
+from sample_reports import finding, fix, render, report
 
 from pwlint.output.formats import FORMATS
 from pwlint.report import Place, ReportedProblem
@@ -40,6 +40,8 @@ def test_json_has_the_documented_shape():
         "problems": [{"kind": "syntax", "path": "b.ts", "line": 2, "message": "unexpected `}`"}],
         "latent": 2,
         "notes": ["No config."],
+        "baselined": 0,
+        "fixed": 0,
     }
     assert "Checked 3 files and 5 tests: 1 error." in err
 
@@ -105,3 +107,48 @@ def test_a_flood_of_one_problem_does_not_hide_a_crash():
     assert "and 30 more" in out
     assert "\nproblem[rule-crash]: a-rule failed\n" in out
     assert "the findings are incomplete" in out
+
+
+def test_the_summary_counts_what_was_hidden_and_fixed_and_what_could_be():
+    findings = [finding(WRITE, fix=each) for each in (fix("safe"), fix("unsafe"), fix("unsafe"), None)]
+
+    _, err = render(report(*findings, baselined=1200, fixed=1), "json")
+
+    assert err.splitlines() == [
+        "Checked 3 files and 5 tests: 4 errors.",
+        "The baseline hides 1,200 known findings.",
+        "Fixed 1 finding.",
+        "`--fix` would mend 1 finding.",
+        "`--fix --unsafe-fixes` would mend 2 more findings; review what it changes.",
+    ]
+
+
+@pytest.mark.parametrize("count", ["fixed", "baselined"])
+def test_a_helper_whose_finding_is_gone_is_not_called_foreign(count):
+    out, _ = render(report(tests=0, **{count: 1}))
+
+    assert out.startswith("Checked 3 files and 0 tests: no findings.")
+
+
+@pytest.mark.parametrize(("safety", "title"), [("safe", "fix"), ("unsafe", "unsafe fix")])
+def test_full_names_the_fix(safety, title):
+    out, _ = render(report(finding(WRITE, fix=fix(safety))))
+
+    assert f"  = {title}: Add `await`\n" in out
+
+
+def test_statistics_put_the_commonest_rule_first_and_stay_out_of_a_machine_format():
+    common = [finding(WRITE, rule="common", fix=each) for each in (fix("safe"), fix("unsafe"), fix("unsafe"))]
+
+    out, err = render(report(finding(WRITE), *common), "json", statistics=True)
+
+    assert len(json.loads(out)["findings"]) == 4
+    assert err.splitlines()[:3] == [
+        "findings  safe fixes  unsafe fixes  rule",
+        "       3           1             2  common",
+        "       1           0             0  a-rule",
+    ]
+
+
+def test_statistics_add_nothing_to_a_clean_run():
+    assert render(report(), statistics=True) == render(report())

@@ -1,55 +1,81 @@
-"""The table of output formats."""
+"""The table of output formats. A writer is imported when it is used, to keep start-up short."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, TextIO, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TextIO
 
+from pwlint.output.context import Context, RuleHelp, SourceLines
 from pwlint.output.summary import closing_lines
 from pwlint.output.wording import printable
-from pwlint.report import Report, Severity
+from pwlint.report import Report
 
-SourceLines: TypeAlias = Callable[[str], Sequence[str]]
-"""The lines of a reported path, without their endings; none if it cannot be read."""
-
-
-class RuleHelp(NamedTuple):
-    summary: str
-    page: str
-    severity: Severity
+__all__ = ["FORMATS", "RuleHelp", "SourceLines", "write_report"]
 
 
 class Format(NamedTuple):
-    write: Callable[[Report, SourceLines, TextIO], None]
+    write: Callable[[Report, Context, TextIO], None]
     for_machines: bool
 
 
-def _write_full(report: Report, source_lines: SourceLines, stream: TextIO) -> None:
+def _write_full(report: Report, context: Context, stream: TextIO) -> None:
     if report.findings:
         from pwlint.output.full import draw_findings  # Loads rich, which a clean run can do without.
 
-        draw_findings(report.findings, source_lines, stream)
+        draw_findings(report.findings, context.source_lines, stream)
 
 
-def _write_concise(report: Report, _: SourceLines, stream: TextIO) -> None:
+def _write_concise(report: Report, _: Context, stream: TextIO) -> None:
     for finding in report.findings:
         place = f"{finding.path}:{finding.line}:{finding.column}"
         print(printable(f"{place}: {finding.severity}[{finding.rule}]: {finding.message}"), file=stream)
 
 
-def _write_json(report: Report, _: SourceLines, stream: TextIO) -> None:
-    import json
-
+def _write_json(report: Report, _: Context, stream: TextIO) -> None:
     from msgspec import to_builtins
 
+    _print_json(to_builtins(report), stream)
+
+
+def _write_sarif(report: Report, context: Context, stream: TextIO) -> None:
+    from pwlint.output.sarif import sarif_log
+
+    _print_json(sarif_log(report, context), stream)
+
+
+def _write_github(report: Report, context: Context, stream: TextIO) -> None:
+    from pwlint.output.github import workflow_commands
+
+    stream.writelines(f"{command}\n" for command in workflow_commands(report, context))
+
+
+def _write_gitlab(report: Report, context: Context, stream: TextIO) -> None:
+    from pwlint.output.gitlab import code_quality_issues
+
+    _print_json(code_quality_issues(report, context), stream)
+
+
+def _write_junit(report: Report, context: Context, stream: TextIO) -> None:
+    from pwlint.output.junit import junit_xml
+
+    print(junit_xml(report, context), file=stream)
+
+
+def _print_json(value: object, stream: TextIO) -> None:
+    import json
+
     # ASCII only, so that it is valid JSON in any console encoding and holds no control character.
-    print(json.dumps(to_builtins(report), indent=2, ensure_ascii=True), file=stream)
+    print(json.dumps(value, indent=2, ensure_ascii=True), file=stream)
 
 
 FORMATS = {
     "full": Format(_write_full, for_machines=False),
     "concise": Format(_write_concise, for_machines=False),
     "json": Format(_write_json, for_machines=True),
+    "sarif": Format(_write_sarif, for_machines=True),
+    "github": Format(_write_github, for_machines=True),
+    "gitlab": Format(_write_gitlab, for_machines=True),
+    "junit": Format(_write_junit, for_machines=True),
 }
 
 
@@ -65,6 +91,6 @@ def write_report(
     root: str = "",
 ) -> None:
     output_format = FORMATS[format]
-    output_format.write(report, source_lines, out)
+    output_format.write(report, Context(source_lines, rules, root), out)
     out.flush()  # Keeps the summary last where both streams go to one log.
-    print(*closing_lines(report), sep="\n", file=err if output_format.for_machines else out)
+    print(*closing_lines(report, statistics), sep="\n", file=err if output_format.for_machines else out)

@@ -9,11 +9,11 @@ from typing import TextIO
 
 from rich.text import Text
 
+from pwlint.output.details import MOST_RELATED_PLACES, remarks
 from pwlint.output.excerpt import FRAME, Excerpt, Label, gutter
 from pwlint.output.wording import counted, printable
 from pwlint.report import Place, ReportedFinding, Severity
 
-MOST_RELATED_PLACES = 5
 _PIPED_WIDTH = 120
 _STYLES: dict[Severity, str] = {"error": "bold red", "warning": "bold yellow", "advice": "bold cyan"}
 
@@ -64,9 +64,8 @@ def _rows(
     footer = (f"{'':{digits}} = ", FRAME)
     if (hidden := len(finding.related) - MOST_RELATED_PLACES) > 0:
         yield Text.assemble(footer, f"and {counted(hidden, 'more place')}")
-    for title, text in [("holds under", "; ".join(finding.holds_under)), ("hint", finding.hint)]:
-        if text:
-            yield Text.assemble(footer, (title, "bold"), f": {printable(text)}")
+    for title, text in remarks(finding):
+        yield Text.assemble(footer, (title, "bold"), f": {printable(text)}")
     yield Text()
 
 

@@ -5,15 +5,21 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from pwlint.output.wording import counted, printable
+from pwlint.output.statistics import statistics_table
+from pwlint.output.wording import counted, log_line
 from pwlint.report import SEVERITIES, Report, ReportedProblem
 
 MOST_PROBLEMS_OF_A_KIND = 20
 
 
-def closing_lines(report: Report) -> list[str]:
-    lines = [*_problems(report), *(f"note: {note}" for note in report.notes), *_verdict(report)]
-    return [printable(line) for line in lines]
+def closing_lines(report: Report, statistics: bool = False) -> list[str]:
+    table = statistics_table(report.findings) if statistics else ()
+    lines = [*table, *_problems(report), *(f"note: {note}" for note in report.notes), *_verdict(report)]
+    return [log_line(line) for line in lines]
+
+
+def found_no_suite(report: Report) -> bool:
+    return not (report.tests or report.findings or report.baselined or report.fixed)
 
 
 def _problems(report: Report) -> Iterator[str]:
@@ -30,10 +36,13 @@ def _problems(report: Report) -> Iterator[str]:
 
 def _verdict(report: Report) -> Iterator[str]:
     files = counted(report.files, "file")
-    if report.tests or report.findings:
+    if not found_no_suite(report):
         yield f"Checked {files} and {counted(report.tests, 'test')}: {_tally(report)}."
     else:
         yield f"No Playwright tests were found ({files} read). Is this the folder that holds the suite?"
+    if report.baselined:
+        yield f"The baseline hides {counted(report.baselined, 'known finding')}."
+    yield from _fixes(report)
     if report.latent:
         faults, them = counted(report.latent, "latent fault"), "it" if report.latent == 1 else "them"
         yield f"{faults}, safe only as the suite runs today; `--strict` shows {them}."
@@ -41,6 +50,17 @@ def _verdict(report: Report) -> Iterator[str]:
         yield "A rule crashed, so the findings are incomplete."
     elif report.problems:
         yield f"{counted(len(report.problems), 'problem')} kept some code from being checked."
+
+
+def _fixes(report: Report) -> Iterator[str]:
+    if report.fixed:
+        yield f"Fixed {counted(report.fixed, 'finding')}."
+    offered = Counter(finding.fix.safety for finding in report.findings if finding.fix)
+    if offered["safe"]:
+        yield f"`--fix` would mend {counted(offered['safe'], 'finding')}."
+    if offered["unsafe"]:
+        findings = counted(offered["unsafe"], "more finding" if offered["safe"] else "finding")
+        yield f"`--fix --unsafe-fixes` would mend {findings}; review what it changes."
 
 
 def _tally(report: Report) -> str:

@@ -1,0 +1,29 @@
+"""What a format needs besides the report."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from pwlint.report import Severity
+
+SourceLines: TypeAlias = Callable[[str], Sequence[str]]
+"""The lines of a reported path, without their endings; none if it cannot be read."""
+
+
+class RuleHelp(NamedTuple):
+    summary: str
+    page: str
+    severity: Severity
+
+
+class Context(NamedTuple):
+    """`root` is the working folder, relative to the repository's root, in `/` form."""
+
+    source_lines: SourceLines
+    rules: Mapping[str, RuleHelp]
+    root: str
+
+    def repository_path(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.root, path))
