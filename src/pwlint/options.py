@@ -24,11 +24,13 @@ class Options(Struct, frozen=True, kw_only=True):
     """`cwd` and `paths` are absolute and in `/` form. The paths choose what is reported.
 
     `overlays` stand in for the content of files. `playwright_configs` replace the search for configs.
+    What is left unset comes from the settings files, or from `config` alone if that is given.
+    `rewrites_baseline` accepts every finding into the baseline, which need not exist yet.
     """
 
     cwd: str
     paths: tuple[str, ...] = ()
-    select: tuple[str, ...] = ("default",)
+    select: tuple[str, ...] = ()
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     strict: bool = False
@@ -38,3 +40,9 @@ class Options(Struct, frozen=True, kw_only=True):
     overlays: dict[str, bytes] = field(default_factory=dict)
     playwright_configs: tuple[str, ...] = ()
     knowledge: Knowledge = Knowledge()
+    config: str | None = None
+    force_exclude: bool = False
+    use_plugins: bool = True
+    plugins: tuple[str, ...] = ()
+    baseline: str | None = None
+    rewrites_baseline: bool = False

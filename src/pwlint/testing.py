@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pwlint.cli import check as check_command
 from pwlint.report import Place, Report, ReportedFinding
 
@@ -74,18 +76,22 @@ def read_cases(source: Path) -> list[Case]:
     return cases
 
 
-def check_folder(folder: Path, args: Sequence[str] = ()) -> Report:
-    """What `pwlint check --no-cache ARGS` reports in `folder`, without starting a process."""
+def check_folder(folder: Path, args: Sequence[str] = (), *, plugins: Sequence[Path] = ()) -> Report:
+    """What `pwlint check --no-cache ARGS` reports in `folder`, without starting a process.
+
+    `plugins` are Python files of rules. An installed plugin is found without being named.
+    """
     from pwlint.engine.run import check
 
     arguments = check_command.build_parser().read(["--no-cache", *args])
-    return check(check_command.options_from(arguments, folder))
+    files = tuple(plugin.resolve().as_posix() for plugin in plugins)
+    return check(replace(check_command.options_from(arguments, folder), plugins=files))
 
 
-def run_case(case: Case, folder: Path) -> list[str]:
+def run_case(case: Case, folder: Path, *, plugins: Sequence[Path] = ()) -> list[str]:
     """Writes `case` into the empty `folder` and checks it. Returns what is wrong."""
     case.unpack(folder)
-    return compare(case, check_folder(folder, case.command_line))
+    return compare(case, check_folder(folder, case.command_line, plugins=plugins))
 
 
 def compare(case: Case, report: Report) -> list[str]:

@@ -109,10 +109,10 @@ def test_a_closed_pipe_ends_quietly(args):
     [(KeyboardInterrupt(), 130, "interrupted\n"), (KeyError("x"), 2, "a bug in pwlint\n")],
 )
 def test_a_run_cut_short_is_not_taken_for_findings(error, code, last_words, monkeypatch, capsys):
-    def check(*_):
+    def check(*_, **__):
         raise error
 
-    monkeypatch.setattr("pwlint.engine.run.check", check)
+    monkeypatch.setattr("pwlint.cli.checking.examine", check)
 
     assert main(["check"]) == code
     assert capsys.readouterr().err.endswith(last_words)

@@ -1,6 +1,6 @@
 import pytest
 
-from pwlint.cli.check import exit_code
+from pwlint.cli.exit_code import exit_code
 from pwlint.report import SEVERITIES, Report, ReportedFinding, ReportedProblem
 
 

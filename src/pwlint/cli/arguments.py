@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from pwlint.options import UsageError
+from pwlint.settings.spelling import closest
 
 
 class Parser(argparse.ArgumentParser):
@@ -34,18 +35,6 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         message = message.removeprefix("argument ")
         raise UsageError(message if ";" in message else f"{message}; see `{self.prog} --help`")
-
-
-def closest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that `word` most likely stands for: a misspelling, or a part of it."""
-    from difflib import get_close_matches
-
-    # Leading dashes would make any two flags look alike.
-    by_stem = {name.lstrip("-").lower(): name for name in known}
-    stem = word.lstrip("-").lower()
-    matches = get_close_matches(stem, by_stem, n=1, cutoff=0.65)
-    matches = matches or [name for name in by_stem if len(stem) > 2 and stem in name]
-    return by_stem[matches[0]] if matches else None
 
 
 def one_of(choices: Collection[str]) -> Callable[[str], str]:
@@ -83,6 +72,12 @@ def existing_path(given: str, cwd: Path) -> str:
     match = _similar_path(Path(given), cwd)
     advice = f"did you mean `{match.as_posix()}`?" if match else f"looked from `{cwd.as_posix()}`"
     raise UsageError(f"no such file or folder `{given}`; {advice}")
+
+
+def existing_file(given: str, cwd: Path) -> str:
+    if (cwd / given).is_dir():
+        raise UsageError(f"`{given}` is a folder; name a file")
+    return existing_path(given, cwd)
 
 
 def _similar_path(given: Path, cwd: Path) -> Path | None:

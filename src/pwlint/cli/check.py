@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from functools import cache, partial
 from pathlib import Path
 
-from pwlint.cli.arguments import Parser, at_least, existing_path, one_of, rule_names
-from pwlint.cli.exit_code import ExitCode
-from pwlint.cli.progress import ProgressBar
-from pwlint.options import Options, WhatIf
-from pwlint.output.formats import FORMATS, write_report
-from pwlint.report import SEVERITIES, Report
+from pwlint.cli.arguments import Parser, at_least, existing_file, existing_path, one_of, rule_names
+from pwlint.cli.exit_code import THRESHOLDS, ExitCode
+from pwlint.options import Options, UsageError, WhatIf
+from pwlint.output.formats import FORMATS
 
 SUMMARY = "lint a suite"
-_THRESHOLDS = (*SEVERITIES, "never")
 
 
 def build_parser() -> Parser:
@@ -41,17 +36,46 @@ def build_parser() -> Parser:
     output.add_argument(
         "--output-format",
         type=one_of(FORMATS),
-        default="full",
         metavar="FORMAT",
-        help=f"{', '.join(FORMATS)} (default: %(default)s)",
+        help=f"{', '.join(FORMATS)} (default: full)",
     )
     output.add_argument(
         "--fail-on",
-        type=one_of(_THRESHOLDS),
-        default="warning",
+        type=one_of(THRESHOLDS),
         metavar="LEVEL",
-        help=f"the mildest severity that fails the run: {', '.join(_THRESHOLDS)} (default: %(default)s)",
+        help=f"the mildest severity that fails the run: {', '.join(THRESHOLDS)} (default: warning)",
     )
+    output.add_argument("--output-file", metavar="FILE", help="write the findings there")
+    output.add_argument("--statistics", action="store_true", help="count the findings of each rule")
+    output.add_argument(
+        "--fail-on-problems",
+        action="store_true",
+        help="exit 2 if something could not be read, or no test was recognised",
+    )
+
+    fixes = parser.add_argument_group("fixes")
+    fixes.add_argument("--fix", action="store_true", help="apply the safe fixes")
+    fixes.add_argument("--unsafe-fixes", action="store_true", help="with --fix or --diff, the others too")
+    fixes.add_argument("--diff", action="store_true", help="print the fixes; write nothing; exit 1 if any")
+
+    baseline = parser.add_argument_group("baseline")
+    source = baseline.add_mutually_exclusive_group()
+    source.add_argument("--baseline", metavar="FILE", help="hide the findings that this file lists")
+    source.add_argument("--write-baseline", metavar="FILE", help="accept today's findings into this file")
+    baseline.add_argument("--prune-baseline", action="store_true", help="remove the entries that are stale")
+
+    inputs = parser.add_argument_group("input")
+    inputs.add_argument("--config", metavar="FILE", help="use this settings file for every path")
+    inputs.add_argument(
+        "--playwright-config",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="use this Playwright config and search for no other; may be repeated",
+    )
+    inputs.add_argument("--stdin-filename", metavar="PATH", help="check standard input as this file")
+    inputs.add_argument("--force-exclude", action="store_true", help="apply `exclude` to named paths too")
+    inputs.add_argument("--no-plugins", action="store_true", help="load no plugin, as for untrusted code")
 
     what_if = parser.add_argument_group("what if the suite ran")
     what_if.add_argument("--workers", type=at_least(1), metavar="N", help="on N workers")
@@ -66,43 +90,42 @@ def build_parser() -> Parser:
 
 
 def options_from(arguments: argparse.Namespace, cwd: Path) -> Options:
+    baseline = arguments.baseline or arguments.write_baseline
     return Options(
         cwd=cwd.resolve().as_posix(),
-        paths=tuple(existing_path(path, cwd) for path in arguments.paths),
-        select=tuple(arguments.select or ["default"]),
+        paths=_paths(arguments, cwd),
+        select=tuple(arguments.select),
         extend_select=tuple(arguments.extend_select),
         ignore=tuple(arguments.ignore),
         strict=arguments.strict,
         what_if=WhatIf(arguments.workers, arguments.shards, arguments.retries, arguments.fully_parallel),
         use_cache=not arguments.no_cache,
         jobs=arguments.jobs,
+        playwright_configs=tuple(existing_file(path, cwd) for path in arguments.playwright_config),
+        config=existing_file(arguments.config, cwd) if arguments.config else None,
+        force_exclude=arguments.force_exclude,
+        use_plugins=not arguments.no_plugins,
+        baseline=(cwd / baseline).resolve().as_posix() if baseline else None,
+        rewrites_baseline=bool(arguments.write_baseline),
     )
 
 
-def exit_code(report: Report, fail_on: str) -> ExitCode:
-    if report.crashed:
-        return ExitCode.NOT_DONE
-    failing = () if fail_on == "never" else _THRESHOLDS[: _THRESHOLDS.index(fail_on) + 1]
-    failed = any(finding.severity in failing for finding in report.findings)
-    return ExitCode.FINDINGS if failed else ExitCode.OK
+def _paths(arguments: argparse.Namespace, cwd: Path) -> tuple[str, ...]:
+    if arguments.stdin_filename is None:
+        if "-" in arguments.paths:
+            raise UsageError("standard input needs a name; give `--stdin-filename PATH`")
+        return tuple(existing_path(path, cwd) for path in arguments.paths)
+    if set(arguments.paths) - {"-"}:
+        raise UsageError("`--stdin-filename` checks standard input alone; leave out the other paths")
+    path = (cwd / arguments.stdin_filename).resolve()
+    if path.is_dir():
+        raise UsageError(f"`--stdin-filename` needs a file's name, and `{path.as_posix()}` is a folder")
+    return (path.as_posix(),)
 
 
 def run(arguments: argparse.Namespace) -> ExitCode:
-    cwd = Path.cwd()
-    options = options_from(arguments, cwd)
+    options = options_from(arguments, Path.cwd())
 
-    from pwlint.engine.run import check
+    from pwlint.cli.checking import run_check
 
-    with ProgressBar(sys.stderr) as bar:
-        report = check(options, bar.update)
-    write_report(report, arguments.output_format, cache(partial(_source_lines, cwd)), sys.stdout, sys.stderr)
-    return exit_code(report, arguments.fail_on)
-
-
-def _source_lines(cwd: Path, path: str) -> list[str]:
-    try:
-        text = (cwd / path).read_bytes().decode("utf-8-sig", errors="replace")
-    except OSError:
-        return []  # Gone since it was checked; the finding still stands.
-    # Not splitlines(), which also breaks at form feeds and would shift the line numbers.
-    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
+    return run_check(arguments, options)

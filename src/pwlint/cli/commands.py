@@ -9,9 +9,10 @@ from typing import Protocol
 
 from pwlint import __version__
 from pwlint.cli import check, rule
-from pwlint.cli.arguments import Parser, closest
+from pwlint.cli.arguments import Parser
 from pwlint.cli.exit_code import ExitCode
 from pwlint.options import UsageError
+from pwlint.settings.spelling import closest
 
 
 class Command(Protocol):

@@ -3,29 +3,43 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pwlint.cli.arguments import Parser
+from pwlint.cli.arguments import Parser, existing_path
 from pwlint.cli.exit_code import ExitCode
+from pwlint.options import Options
+
+if TYPE_CHECKING:
+    from pwlint.api import Rule
 
 SUMMARY = "list the rules, or show one's page"
 
 
 def build_parser() -> Parser:
-    parser = Parser("rule", "[NAME]", "List the rules, or show the manual page of one.")
+    parser = Parser("rule", "[options] [NAME]", "List the rules, or show the manual page of one.")
     parser.add_argument("name", nargs="?", metavar="NAME", help="a rule, such as shared-file-path")
+    parser.add_argument("--config", metavar="FILE", help="take the plugins from this settings file")
+    parser.add_argument("--no-plugins", action="store_true", help="load no plugin")
     return parser
 
 
 def run(arguments: argparse.Namespace) -> ExitCode:
-    print(_listing() if arguments.name is None else _page(arguments.name))
+    from pwlint.engine.registry import find_rule
+    from pwlint.engine.rulebook import rules_for_folder
+
+    cwd = Path.cwd()
+    config = arguments.config and existing_path(arguments.config, cwd)
+    options = Options(cwd=cwd.resolve().as_posix(), config=config, use_plugins=not arguments.no_plugins)
+    rules = rules_for_folder(options)
+    print(_listing(rules.values()) if arguments.name is None else _page(find_rule(arguments.name, rules)))
     return ExitCode.OK
 
 
-def _listing() -> str:
-    from pwlint.engine.registry import load_rules
-
-    rules = sorted(load_rules().values(), key=lambda rule: (rule.family, rule.name))
+def _listing(known: Iterable[Rule]) -> str:
+    rules = sorted(known, key=lambda rule: (rule.family, rule.name))
     width = max((len(rule.name) for rule in rules), default=0)
     lines = []
     for family, members in groupby(rules, key=lambda rule: rule.family):
@@ -37,10 +51,7 @@ def _listing() -> str:
     return "\n".join([*lines, "`pwlint rule NAME` shows a rule's page."])
 
 
-def _page(name: str) -> str:
-    from pwlint.engine.registry import find_rule
-
-    rule = find_rule(name)
+def _page(rule: Rule) -> str:
     state = "on" if rule.is_default else "off"
     facts = f"Family: {rule.family}. Severity: {rule.severity}. It is {state} by default."
     return f"# {rule.name}\n\n{facts}\n\n{rule.page.strip()}"

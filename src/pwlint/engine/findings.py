@@ -20,6 +20,11 @@ class Cause:
     launches: dict[str, None] = field(default_factory=dict)
 
     @property
+    def sites(self) -> list[Site]:
+        """The places that take part in the fault, which a setting does not."""
+        return [self.finding.site, *(site for site, note in self.related.items() if not note.is_setting)]
+
+    @property
     def severity(self) -> Severity:
         return "warning" if self.finding.is_latent else self.finding.severity or self.rule.severity
 
@@ -51,10 +56,11 @@ def run_rule(rule: Rule, suite: Suite) -> tuple[list[Cause], list[Problem]]:
         return [], [Problem(Site("", 0, 0), "rule-crash", message)]
 
 
-def most_specific(causes: Sequence[Cause]) -> list[Cause]:
+def most_specific(causes: Sequence[Cause], silenced: Sequence[Cause] = ()) -> list[Cause]:
+    """A cause that was silenced still replaces the more general ones."""
     replaced = {
         (name, cause.finding.site, is_latent)
-        for cause in causes
+        for cause in (*causes, *silenced)
         for name in cause.rule.supersedes
         for is_latent in {True, cause.finding.is_latent}
     }

@@ -1,28 +1,22 @@
-"""From causes and problems to the report's lines, columns and fingerprints."""
+"""From causes and problems to the report's paths, lines and columns."""
 
 from __future__ import annotations
 
 import posixpath
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
 
 from pwlint.engine.findings import Cause
 from pwlint.engine.remedies import realise
 from pwlint.fixes import Remedy
-from pwlint.report import Place, ReportedEdit, ReportedFinding, ReportedFix, ReportedProblem
+from pwlint.report import Place, ReportedEdit, ReportedFinding, ReportedFix, ReportedProblem, Severity
 from pwlint.source import Problem, Site
-from pwlint.workspace.files import Workspace, digest
+from pwlint.workspace.files import Workspace
 from pwlint.workspace.positions import Positions
-
-_LAYOUT = re.compile(r"[\s,;'\"`()]+")
 
 
 class Reporting:
     def __init__(self, workspace: Workspace, cwd: str) -> None:
         self._positions = Positions(workspace)
         self._workspace = workspace
-        self._root = workspace.root
         self._cwd = cwd
 
     def _path(self, file: str) -> str:
@@ -44,29 +38,22 @@ class Reporting:
         place = self.place(problem.site, problem.message)
         return ReportedProblem(problem.kind, place.path, place.line, place.message)
 
-    def findings(self, causes: Sequence[Cause]) -> Iterator[tuple[Cause, ReportedFinding]]:
-        seen: Counter[str] = Counter()
-        for cause in sorted(causes, key=lambda cause: (cause.finding.site, cause.rule.name)):
-            finding = cause.finding
-            # Layout is left out, so that a formatter changes no fingerprint.
-            code = _LAYOUT.sub("", self._positions.text(finding.site))
-            identity = f"{cause.rule.name}\n{posixpath.relpath(finding.site.file, self._root)}\n{code}"
-            seen[identity] += 1
-            place = self.place(finding.site, finding.label)
-            reported = ReportedFinding(
-                rule=cause.rule.name,
-                severity=cause.severity,
-                message=finding.message,
-                hint=finding.hint,
-                label=finding.label,
-                path=place.path,
-                line=place.line,
-                column=place.column,
-                end_line=place.end_line,
-                end_column=place.end_column,
-                related=tuple(self.place(note.site, note.message) for note in cause.related.values()),
-                fingerprint=digest(f"{identity}\n{seen[identity]}".encode()),
-                holds_under=tuple(cause.launches),
-                fix=self.fix(finding.fix),
-            )
-            yield cause, reported
+    def finding(self, cause: Cause, severity: Severity, fingerprint: str) -> ReportedFinding:
+        finding = cause.finding
+        place = self.place(finding.site, finding.label)
+        return ReportedFinding(
+            rule=cause.rule.name,
+            severity=severity,
+            message=finding.message,
+            hint=finding.hint,
+            label=finding.label,
+            path=place.path,
+            line=place.line,
+            column=place.column,
+            end_line=place.end_line,
+            end_column=place.end_column,
+            related=tuple(self.place(note.site, note.message) for note in cause.related.values()),
+            fingerprint=fingerprint,
+            holds_under=tuple(cause.launches),
+            fix=self.fix(finding.fix),
+        )

@@ -1,0 +1,1 @@
+"""Rules about pwlint's own comments."""

@@ -1,0 +1,48 @@
+from collections.abc import Iterable
+
+from pwlint.api import Finding, Rule, Suite
+
+
+class UnusedDisable(Rule):
+    """A disable comment names an unknown rule, or a selected rule of which it silences nothing.
+
+    A comment that has outlived its fault will hide the next one on that line, and a misspelt one
+    never did what its author meant. A comment that names no rule is reported too, and so is one
+    without a reason where the settings say `require-reason = true`.
+
+    ## Bad
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('keeps its log', async ({}, testInfo) => {
+      // pwlint-disable-next-line unawaited-atach -- the log is optional
+      testInfo.attach('log', { path: 'server.log' });
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test } from '@playwright/test';
+
+    test('keeps its log', async ({}, testInfo) => {
+      // pwlint-disable-next-line unawaited-attach -- the log is optional
+      testInfo.attach('log', { path: 'server.log' });
+    });
+    ```
+
+    ## Silent when
+
+    - The rule that the comment names is not selected for its file.
+    - The comment silences a latent fault, or excuses one caller of a faulty helper.
+    - Part of the file could not be analysed.
+    """
+
+    name = "unused-disable"
+    family = "comments"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterable[Finding]:
+        # What a comment silences shows only once the other rules have run, so the engine reports it.
+        return ()

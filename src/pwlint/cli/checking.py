@@ -1,0 +1,126 @@
+"""Carrying out `pwlint check`: the run, its fixes, its baseline and its exit code."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import posixpath
+import sys
+from codecs import BOM_UTF8
+
+from msgspec.structs import replace
+
+from pwlint.cli.delivery import deliver, print_problems
+from pwlint.cli.exit_code import ExitCode, exit_code
+from pwlint.cli.progress import ProgressBar
+from pwlint.engine.baseline_file import write_baseline
+from pwlint.engine.outcome import Outcome
+from pwlint.engine.run import examine
+from pwlint.options import Options, UsageError
+from pwlint.output.wording import counted
+from pwlint.report import Report
+from pwlint.settings.finder import SettingsFinder
+from pwlint.settings.model import Settings
+
+_RUN_KEYS = (
+    "output_format output_file statistics fail_on fail_on_problems fix unsafe_fixes no_cache jobs"
+).split()
+
+
+def run_check(arguments: argparse.Namespace, options: Options) -> ExitCode:
+    _refuse_conflicts(arguments)
+    given = {key: value for key in _RUN_KEYS if (value := getattr(arguments, key))}
+    settings = replace(SettingsFinder(options).for_run(), **given)
+    options = replace(options, use_cache=not settings.no_cache, jobs=settings.jobs)
+    if arguments.stdin_filename is not None:
+        options = replace(options, overlays={options.paths[0]: sys.stdin.buffer.read()})
+
+    changes_baseline = options.rewrites_baseline or arguments.prune_baseline
+    if arguments.diff or (settings.fix and not changes_baseline):
+        return _fix(options, settings, is_preview=arguments.diff)
+    with ProgressBar(sys.stderr) as bar:
+        outcome = examine(options, bar.update, says_stale=not changes_baseline)
+    report = _update_baselines(outcome, options) if changes_baseline else outcome.report
+    is_quiet = not changes_baseline and _is_unrelated(report, options)
+    deliver(report, outcome.rules, options, settings, sys.stdout, is_quiet=is_quiet)
+    return _verdict(report, options, settings)
+
+
+def _refuse_conflicts(arguments: argparse.Namespace) -> None:
+    def given(*keys: str) -> list[str]:
+        return [f"`--{key.replace('_', '-')}`" for key in keys if getattr(arguments, key)]
+
+    if changing := given("write_baseline", "prune_baseline"):
+        if others := [*changing[1:], *given("fix", "diff", "stdin_filename")]:
+            raise UsageError(f"{changing[0]} cannot go with {others[0]}; run one after the other")
+
+
+def _fix(options: Options, settings: Settings, *, is_preview: bool) -> ExitCode:
+    from pwlint.engine.fixing import fix
+
+    rules = {}
+
+    def check(current: Options) -> Report:
+        with ProgressBar(sys.stderr) as bar:
+            outcome = examine(current, bar.update)
+        rules.update(outcome.rules)
+        return outcome.report
+
+    fixing = fix(options, unsafe=settings.unsafe_fixes, check=check)
+    report, out = fixing.report, sys.stdout
+    if is_preview:
+        # As bytes, so that line ends and encoding reach `git apply` as they are.
+        diff = fixing.diff()
+        sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
+        print_problems(report)
+        if _verdict(report, options, settings) == ExitCode.NOT_DONE:
+            return ExitCode.NOT_DONE
+        return ExitCode.FINDINGS if diff else ExitCode.OK
+    unwritten = []
+    if options.overlays:
+        path, out = options.paths[0], sys.stderr
+        text = options.overlays[path]
+        if path in fixing.fixed_texts:
+            text = (BOM_UTF8 if text.startswith(BOM_UTF8) else b"") + fixing.text(path)
+        sys.stdout.buffer.write(text)
+        options = replace(options, overlays={path: text})
+    elif unwritten := fixing.write():
+        # The report must describe the files as they are, not as they would have been.
+        actual = check(options)
+        done = max(0, len(actual.findings) - len(report.findings))
+        report = replace(actual, problems=(*actual.problems, *unwritten), fixed=max(0, report.fixed - done))
+    deliver(report, rules, options, settings, out, is_quiet=_is_unrelated(report, options))
+    return ExitCode.NOT_DONE if unwritten else _verdict(report, options, settings)
+
+
+def _update_baselines(outcome: Outcome, options: Options) -> Report:
+    report = outcome.report
+    if not outcome.baselines:
+        raise UsageError("`--prune-baseline` needs `--baseline FILE`, or `baseline` in the settings")
+    if report.crashed:
+        return replace(report, notes=(*report.notes, "The baseline was left as it is."))
+    notes = []
+    for baseline in outcome.baselines:
+        shown = posixpath.relpath(baseline.path, options.cwd)
+        if options.rewrites_baseline:
+            entries = baseline.rewritten()
+            write_baseline(baseline.path, entries)
+            notes.append(f"Wrote {shown}, which accepts {counted(len(entries), 'finding')}.")
+        else:
+            if baseline.stale:
+                write_baseline(baseline.path, baseline.pruned())
+            notes.append(f"Pruned {counted(len(baseline.stale), 'finding')} from {shown}.")
+    return replace(report, notes=(*report.notes, *notes))
+
+
+def _is_unrelated(report: Report, options: Options) -> bool:
+    """Whether files were named, as by a hook, and none of them has to do with Playwright."""
+    names_files = bool(options.paths) and not any(map(os.path.isdir, options.paths))
+    return names_files and not (report.tests or report.files or report.findings or report.problems)
+
+
+def _verdict(report: Report, options: Options, settings: Settings) -> ExitCode:
+    if settings.fail_on_problems and not _is_unrelated(report, options):
+        if report.problems or not report.tests:
+            return ExitCode.NOT_DONE
+    return exit_code(report, settings.fail_on)

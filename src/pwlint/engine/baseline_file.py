@@ -1,0 +1,68 @@
+"""The baseline's file format."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from pwlint.options import UsageError
+
+VERSION = 1
+
+
+class Entry(msgspec.Struct, frozen=True, order=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One accepted finding. `path` starts at the baseline's folder; `code` is only for people to read."""
+
+    path: str
+    rule: str
+    scope: str
+    code: str
+    digest: str
+    context: str
+    effects: tuple[str, ...] = ()
+    latent: bool = False
+
+
+class _Header(msgspec.Struct):
+    version: int
+
+
+class _Document(_Header, forbid_unknown_fields=True):
+    findings: list[Entry]
+
+
+def read_baseline(path: str, cwd: str) -> list[Entry]:
+    shown = posixpath.relpath(path, cwd)
+    if not os.path.isfile(path):
+        raise UsageError(f"there is no baseline file {shown}; `--write-baseline {shown}` makes one")
+    try:
+        document = json.loads(Path(path).read_text(encoding="utf-8-sig"))
+        version = msgspec.convert(document, _Header).version
+        if version > VERSION:
+            raise UsageError(f"the baseline {shown} has version {version}, which needs a newer pwlint")
+        if version != VERSION:
+            raise ValueError(f"there is no version {version}")
+        return msgspec.convert(document, _Document).findings
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"the baseline {shown} is damaged ({error}); restore it, or delete it") from None
+
+
+def write_baseline(path: str, entries: Iterable[Entry]) -> None:
+    document = msgspec.to_builtins(_Document(VERSION, sorted(entries)))
+    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    target, draft = Path(path), Path(f"{path}.{os.urandom(4).hex()}.tmp")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        # The surrogates of an undecodable file name become JSON escapes.
+        draft.write_bytes(text.encode(errors="backslashreplace"))
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

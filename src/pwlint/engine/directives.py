@@ -1,0 +1,77 @@
+"""Reading disable comments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from pwlint.runners.sources import ProjectSources
+from pwlint.source import Site
+
+CommentReader: TypeAlias = Callable[[bytes, str, bytes], list[tuple[Site, str]]]
+
+FORMS = ("pwlint-disable-next-line", "pwlint-disable-line", "pwlint-disable")
+_WORD = b"pwlint-disable"
+_DIRECTIVE = re.compile(r"(pwlint-disable[\w-]*)(.*?)(?:\s--+(.*))?", re.DOTALL)
+_COMMENT_LINES = re.compile(rb"(?:[ \t]*//.*\n)*")
+
+
+def _script_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, str]]:
+    from pwlint.frontends.typescript.comments import comments_with
+
+    return comments_with(word, path, source)
+
+
+_READERS: dict[str, CommentReader] = dict.fromkeys("ts tsx mts cts js jsx mjs cjs".split(), _script_comments)
+
+
+def may_hold_comments(path: str) -> bool:
+    return path.rpartition(".")[2] in _READERS
+
+
+@dataclass(frozen=True)
+class Directive:
+    """`reach` is the bytes that it covers, which are none if `form` is misspelt."""
+
+    site: Site
+    form: str
+    rules: tuple[str, ...]
+    reason: str
+    reach: range
+
+    def covers(self, site: Site) -> bool:
+        # A formatter that wraps a call leaves its trailing comment on the last line.
+        ends_here = self.form == "pwlint-disable-line" and site.end - 1 in self.reach
+        return site.file == self.site.file and (site.start in self.reach or ends_here)
+
+
+def read_directives(sources: ProjectSources, paths: Iterable[str]) -> Iterator[Directive]:
+    for path in filter(may_hold_comments, paths):
+        source = sources.text(path)
+        if _WORD not in source:
+            continue
+        for site, text in _READERS[path.rpartition(".")[2]](_WORD, path, source):
+            if match := _DIRECTIVE.fullmatch(text):
+                form, names, reason = match.groups("")
+                rules = tuple(dict.fromkeys(names.replace(",", " ").split()))
+                yield Directive(site, form, rules, reason.strip(), _reach(form, site, source))
+
+
+def _reach(form: str, comment: Site, source: bytes) -> range:
+    match form:
+        case "pwlint-disable":
+            return range(len(source) + 1)
+        case "pwlint-disable-line":
+            return range(source.rfind(b"\n", 0, comment.start) + 1, _line_end(source, comment.end))
+        case "pwlint-disable-next-line":
+            start = _line_end(source, comment.end)
+            # Another tool's comment may want to be on the line above the code too.
+            skipped = _COMMENT_LINES.match(source, start)
+            return range(start, _line_end(source, skipped.end() if skipped else start))
+    return range(0)
+
+
+def _line_end(source: bytes, offset: int) -> int:
+    return source.find(b"\n", offset) + 1 or len(source)

@@ -1,0 +1,149 @@
+"""Checking one project: settings, analysis, rules and comments. Nothing is printed or kept."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from pwlint.api import Rule, Suite
+from pwlint.engine.analysis import Analysis, analyse
+from pwlint.engine.coverage import Coverage
+from pwlint.engine.directives import may_hold_comments, read_directives
+from pwlint.engine.findings import Cause, most_specific, run_rule
+from pwlint.engine.identity import Identities, Identity
+from pwlint.engine.reporting import Reporting
+from pwlint.engine.rulebook import Rulebook
+from pwlint.engine.silencing import UNUSED_DISABLE, Silencer
+from pwlint.engine.tracing import Progress, Tracer
+from pwlint.model.launches import DEFAULT_SPEC
+from pwlint.options import Options
+from pwlint.report import Report, ReportedFinding
+from pwlint.runners.sources import ProjectSources
+from pwlint.settings.finder import SettingsFinder
+from pwlint.source import Problem
+from pwlint.workspace.paths import parent
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """A finding before the baseline. One outside the named paths still keeps its entry from going stale."""
+
+    finding: ReportedFinding
+    identity: Identity
+    scopes_in_file: Collection[str]
+    is_latent: bool
+    is_named: bool
+    baseline: str | None
+
+
+@dataclass(frozen=True)
+class CheckedProject:
+    """`totals` has all but the findings. `baselines` are the files that apply to the named paths."""
+
+    totals: Report
+    instances: list[Instance]
+    coverage: Coverage
+    rules: dict[str, Rule]
+    baselines: set[str]
+
+
+def check_project(
+    sources: ProjectSources, tracer: Tracer, options: Options, progress: Progress | None = None
+) -> CheckedProject:
+    code = [path for path in sources.workspace.files() if may_hold_comments(path)]
+    named = [path if os.path.isdir(path) else parent(path) for path in options.paths]
+    folders = {sources.workspace.root, *named, *map(parent, code)}
+    rulebook = Rulebook(options, SettingsFinder(options), folders)
+    analysis = analyse(sources, tracer, rulebook.analysis_options(), progress)
+
+    coverage = Coverage(options, rulebook, _unread(analysis))
+    modules = {module for trace in analysis.traces for module in trace.modules}
+    silencer = Silencer(read_directives(sources, sorted({*code, *modules})), analysis)
+    causes, crashes = _run_rules(analysis, coverage, silencer)
+
+    reporting = Reporting(sources.workspace, options.cwd)
+    identities = Identities(sources, analysis.traces)
+    instances, latent = [], 0
+    for cause in sorted(causes, key=lambda cause: (cause.finding.site, cause.rule.name)):
+        file, policy = cause.finding.site.file, rulebook.policy(cause.finding.site.file)
+        is_named = any(coverage.is_named(site.file) for site in (cause.finding.site, *cause.related))
+        baseline = options.baseline or policy.settings.baseline
+        if cause.finding.is_latent and not coverage.is_strict(file):
+            latent += is_named
+        elif is_named or baseline:
+            identity = identities.of(cause)
+            finding = reporting.finding(cause, policy.severity(cause), identity.fingerprint)
+            scopes = identities.scopes(file).values()
+            instances.append(Instance(finding, identity, scopes, cause.finding.is_latent, is_named, baseline))
+
+    problems = [each for each in analysis.problems if coverage.is_named(each.site.file)]
+    totals = Report(
+        files=sum(map(coverage.is_named, modules)),
+        tests=_count_tests(analysis, coverage, bool(problems)),
+        findings=(),
+        problems=tuple(map(reporting.problem, [*problems, *crashes])),
+        latent=latent,
+        notes=tuple(analysis.notes),
+    )
+    governed = [*filter(coverage.is_named, code), *(f"{folder}/." for folder in named or [options.cwd])]
+    baselines = {options.baseline or rulebook.policy(file).settings.baseline for file in governed}
+    baselines |= {instance.baseline for instance in instances if instance.is_named}
+    return CheckedProject(totals, instances, coverage, rulebook.rules, set(filter(None, baselines)))
+
+
+def _unread(analysis: Analysis) -> set[str]:
+    """A problem in one file can hide the findings of any other that is traced with it."""
+    troubled = (module for trace in analysis.traces if trace.problems for module in trace.modules)
+    return {*troubled, *(problem.site.file for problem in analysis.problems)}
+
+
+def _run_rules(
+    analysis: Analysis, coverage: Coverage, silencer: Silencer
+) -> tuple[list[Cause], list[Problem]]:
+    suite, rulebook = Suite(analysis.traces, analysis.schedules), coverage.rulebook
+    found: list[Cause] = []
+    left: list[Cause] = []
+    problems: list[Problem] = []
+    for rule in rulebook.selected:
+        causes, crashes = run_rule(rule, suite)
+        found += causes
+        left += silencer.remaining(rule, causes)
+        problems += crashes
+        if crashes:
+            coverage.crashed.add(rule.name)
+    left += silencer.remaining(rulebook.rules[UNUSED_DISABLE], list(_bad_comments(coverage, silencer)))
+
+    def is_selected(cause: Cause) -> bool:
+        return cause.rule.name in rulebook.policy(cause.finding.site.file).selected
+
+    specific = most_specific([*filter(is_selected, left)], [*filter(is_selected, found)])
+    reported = [cause for cause in specific if coverage.reports(cause.rule.name, cause.finding.site.file)]
+    return reported, [*problems, *dict.fromkeys(silencer.crashes)]
+
+
+def _bad_comments(coverage: Coverage, silencer: Silencer) -> Iterator[Cause]:
+    rules = coverage.rulebook.rules
+    known = rules if coverage.options.use_plugins else None
+    for directive in silencer.directives:
+        needs_reason = coverage.rulebook.policy(directive.site.file).settings.require_reason
+        if finding := silencer.complaint(directive, known, coverage.was_checked, needs_reason):
+            yield Cause(rules[UNUSED_DISABLE], finding)
+
+
+def _count_tests(analysis: Analysis, coverage: Coverage, has_problems: bool) -> int:
+    """The tests in the named paths. Files that have none count the tests that depend on them."""
+    specs = [trace for trace in analysis.traces if trace.tests and not coverage.is_excluded(trace.path)]
+    counted = [trace for trace in specs if coverage.is_named(trace.path)]
+    counted = counted or [trace for trace in specs if any(map(coverage.is_named, trace.modules))]
+    if not counted:
+        # A config, a global setup or a reporter serves the whole suite.
+        serving = (trace for trace in analysis.traces if not DEFAULT_SPEC.search(trace.path))
+        is_served = any(coverage.is_named(module) for trace in serving for module in trace.modules)
+        is_context = has_problems and not any(map(_may_hold_tests, coverage.options.paths or ["."]))
+        counted = specs if is_served or is_context else []
+    return len({test.site for trace in counted for test in trace.tests})
+
+
+def _may_hold_tests(path: str) -> bool:
+    return os.path.isdir(path) or bool(DEFAULT_SPEC.search(path))

@@ -1,0 +1,1 @@
+"""Settings files: finding them, checking them, and what they say."""

@@ -1,0 +1,86 @@
+"""Finding and reading the settings that apply to a path."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from pathlib import Path
+
+from pwlint.options import Options, UsageError
+from pwlint.settings.keys import KEYS, laid_over
+from pwlint.settings.model import Settings
+from pwlint.settings.values import Value
+from pwlint.workspace.paths import join, parent
+
+_NONE_FOUND = Settings()
+
+
+class SettingsFinder:
+    """Remembers what it has read, so each run needs a new one."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._by_folder: dict[str, Settings] = {}
+        self._forced = self._load(options.config) if options.config else None
+
+    def for_run(self) -> Settings:
+        """The settings for what a run has only one of, such as its output format."""
+        shared = posixpath.commonpath(self._options.paths or [self._options.cwd])
+        nearest = self.for_path(shared)
+        return nearest if nearest.path else self.for_folder(self._options.cwd)
+
+    def for_path(self, path: str) -> Settings:
+        return self.for_folder(path if os.path.isdir(path) else parent(path))
+
+    def for_folder(self, folder: str) -> Settings:
+        if folder not in self._by_folder:
+            self._by_folder[folder] = self._forced or self._search(folder)
+        return self._by_folder[folder]
+
+    def _search(self, folder: str) -> Settings:
+        is_top = parent(folder) == folder or os.path.exists(join(folder, ".git"))
+        outer = _NONE_FOUND if is_top else self.for_folder(parent(folder))
+        for name in ("pwlint.toml", "pyproject.toml"):
+            path = join(folder, name)
+            # Vendored code must not bring its own plugins, nor may a stranger leave some in `/tmp`.
+            if os.path.isfile(path) and not outer.excludes(path) and not _is_public(folder):
+                if self._table(path) is not None:
+                    return self._load(path)
+        return outer
+
+    def _load(self, path: str, extending: tuple[str, ...] = ()) -> Settings:
+        found = self._table(path)
+        if found is None:
+            raise UsageError(f"{self._shown(path)} has no `[tool.pwlint]` table")
+        table, base = found.table(KEYS), _NONE_FOUND
+        if extend := table.get("extend"):
+            if (extended := extend.existing_file()) in (*extending, path):
+                raise extend.error(f"leads in a circle, back to {self._shown(extended)}")
+            base = self._load(extended, (*extending, path))
+        return laid_over(base, table, path)
+
+    def _table(self, path: str) -> Value | None:
+        content = Path(path).read_bytes()
+        is_shared = posixpath.basename(path) == "pyproject.toml"
+        if is_shared and b"pwlint" not in content:
+            return None
+        import tomli
+
+        try:
+            document = tomli.loads(content.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{self._shown(path)} is not valid TOML: {error}") from None
+        if not is_shared:
+            return Value(document, self._shown(path), parent(path))
+        tools = document.get("tool")
+        if isinstance(tools, dict) and "pwlint" in tools:
+            return Value(tools["pwlint"], self._shown(path), parent(path), "tool.pwlint")
+        return None
+
+    def _shown(self, path: str) -> str:
+        return posixpath.relpath(path, self._options.cwd)
+
+
+def _is_public(folder: str) -> bool:
+    return bool(os.stat(folder).st_mode & stat.S_ISVTX)

@@ -1,0 +1,83 @@
+"""The keys of a settings file, and how each combines with the file that it extends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from msgspec import structs
+
+from pwlint.report import SEVERITIES
+from pwlint.settings import declarations
+from pwlint.settings.model import Names, Selection, Settings
+from pwlint.settings.patterns import Pattern
+from pwlint.settings.values import Value
+from pwlint.workspace.root import find_root
+
+OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
+
+
+def _names(value: Value) -> Names:
+    return Names(tuple(item.text() for item in value.items()), value.origin)
+
+
+def _pattern(value: Value) -> Pattern:
+    if value.text().startswith("!"):
+        raise value.error("starts with `!`, but a pattern cannot be negated")
+    return Pattern(value.text(), value.folder)
+
+
+def _files(value: Value) -> tuple[str, ...]:
+    return tuple(item.existing_file() for item in ([value] if isinstance(value.raw, str) else value.items()))
+
+
+def _written_file(value: Value) -> str:
+    """Checking a stranger's checkout must not overwrite anything outside it."""
+    if not value.path().startswith(find_root(value.folder).rstrip("/") + "/"):
+        raise value.error("must be inside the project; the flag of that name can point anywhere")
+    return value.path()
+
+
+_SWITCHES = (
+    "strict require-reason force-exclude fully-parallel statistics fail-on-problems fix unsafe-fixes no-cache"
+).split()
+_REPLACING: dict[str, Callable[[Value], object]] = {
+    **dict.fromkeys(_SWITCHES, Value.flag),
+    **dict.fromkeys(("workers", "shards", "jobs"), Value.number),
+    "retries": lambda value: value.number(0),
+    "baseline": Value.path,
+    "playwright-config": _files,
+    "output-file": _written_file,
+    "output-format": lambda value: value.one_of(OUTPUT_FORMATS),
+    "fail-on": lambda value: value.one_of((*SEVERITIES, "never")),
+}
+_ADDING: dict[str, Callable[[Value], list[object]]] = {
+    "exclude": lambda value: [_pattern(item) for item in value.items()],
+    "plugins": lambda value: [item.path() for item in value.items()],
+    "unique-functions": lambda value: [declarations.callee(item) for item in value.items()],
+    "creates": lambda value: [declarations.creator(item) for item in value.items()],
+    "schedule": lambda value: [declarations.schedule(*pair) for pair in value.table().items()],
+    "per-file-ignores": lambda value: [
+        (_pattern(replace(item, raw=glob)), _names(item)) for glob, item in value.table().items()
+    ],
+    "severity": lambda value: [
+        (Names((name,), item.origin), item.one_of(SEVERITIES)) for name, item in value.table().items()
+    ],
+}
+KEYS = ("extend", "select", "extend-select", "ignore", *_REPLACING, *_ADDING)
+
+
+def laid_over(base: Settings, table: Mapping[str, Value], path: str) -> Settings:
+    changes: dict[str, object] = {}
+    for key, value in table.items():
+        attribute = key.replace("-", "_")
+        if key in _REPLACING:
+            changes[attribute] = _REPLACING[key](value)
+        elif key in _ADDING:
+            changes[attribute] = (*getattr(base, attribute), *_ADDING[key](value))
+    selection = Selection(
+        _names(table["select"]) if "select" in table else None,
+        _names(table["extend-select"]) if "extend-select" in table else Names(()),
+        _names(table["ignore"]) if "ignore" in table else Names(()),
+    )
+    return structs.replace(base, path=path, selections=(*base.selections, selection), **changes)

@@ -1,0 +1,65 @@
+"""What a settings file says, together with the files that it extends. Paths are absolute."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from pwlint.knowledge import Callee, Creator, DeclaredSchedule
+from pwlint.report import Severity
+from pwlint.settings.patterns import Pattern
+
+
+class Names(Struct, frozen=True):
+    """Rules or families, which can be checked only once the plugins are loaded.
+
+    `origin` is the file and key that hold them, and is empty for a flag.
+    """
+
+    names: tuple[str, ...]
+    origin: str = ""
+
+
+class Selection(Struct, frozen=True):
+    """One step in choosing rules. A `select` discards the steps before it."""
+
+    select: Names | None
+    extend_select: Names
+    ignore: Names
+
+
+class Settings(Struct, frozen=True, kw_only=True, eq=False):
+    """`path` is empty where no file was found."""
+
+    path: str = ""
+
+    selections: tuple[Selection, ...] = ()
+    per_file_ignores: tuple[tuple[Pattern, Names], ...] = ()
+    severity: tuple[tuple[Names, Severity], ...] = ()
+    exclude: tuple[Pattern, ...] = ()
+    plugins: tuple[str, ...] = ()
+    strict: bool = False
+    require_reason: bool = False
+    force_exclude: bool = False
+    baseline: str | None = None
+
+    unique_functions: tuple[Callee, ...] = ()
+    creates: tuple[Creator, ...] = ()
+    schedule: tuple[DeclaredSchedule, ...] = ()
+
+    playwright_config: tuple[str, ...] = ()
+    workers: int | None = None
+    shards: int | None = None
+    retries: int | None = None
+    fully_parallel: bool = False
+    output_format: str = "full"
+    output_file: str | None = None
+    statistics: bool = False
+    fail_on: str = "warning"
+    fail_on_problems: bool = False
+    fix: bool = False
+    unsafe_fixes: bool = False
+    no_cache: bool = False
+    jobs: int | None = None
+
+    def excludes(self, path: str) -> bool:
+        return any(pattern.matches(path) for pattern in self.exclude)

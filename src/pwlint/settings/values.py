@@ -1,0 +1,93 @@
+"""A value from a settings file, which knows its key and so can say what is wrong with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from pwlint.options import UsageError
+from pwlint.settings.spelling import closest
+from pwlint.workspace.paths import join
+
+T = TypeVar("T")
+Word = TypeVar("Word", bound=str)
+
+_KINDS: dict[type, str] = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a fraction",
+    str: "a string",
+    list: "a list",
+    dict: "a table",
+}
+
+
+@dataclass(frozen=True)
+class Value:
+    """`file` is the settings file as the user would name it, and `folder` is where it lies."""
+
+    raw: object
+    file: str
+    folder: str
+    key: str = ""
+
+    @property
+    def origin(self) -> str:
+        return f"{self.file}: `{self.key}`"
+
+    def error(self, complaint: str) -> UsageError:
+        return UsageError(f"{self.origin} {complaint}")
+
+    def _as(self, kind: type[T]) -> T:
+        if type(self.raw) is not kind:
+            raise self.error(f"must be {_KINDS[kind]}, not {_KINDS.get(type(self.raw), 'a date or time')}")
+        return self.raw
+
+    def flag(self) -> bool:
+        return self._as(bool)
+
+    def number(self, minimum: int = 1) -> int:
+        if (number := self._as(int)) < minimum:
+            raise self.error(f"must be {minimum} or more, not {number}")
+        return number
+
+    def text(self) -> str:
+        text = self._as(str)
+        if not text.strip() or "\0" in text:
+            raise self.error("must not be empty or hold a NUL")
+        return text
+
+    def one_of(self, choices: Collection[Word]) -> Word:
+        text = self.text()
+        for choice in choices:
+            if choice == text:
+                return choice
+        raise self.error(f"cannot be `{text}`; {_advice(text, choices)}")
+
+    def path(self) -> str:
+        return os.path.realpath(join(self.folder, self.text())).replace(os.sep, "/")
+
+    def existing_file(self) -> str:
+        if not os.path.isfile(path := self.path()):
+            raise self.error(f"names `{self.raw}`, which is no file; paths start at the settings file")
+        return path
+
+    def items(self) -> list[Value]:
+        items = enumerate(self._as(list))
+        return [replace(self, raw=item, key=f"{self.key}[{index}]") for index, item in items]
+
+    def table(self, keys: Collection[str] | None = None) -> dict[str, Value]:
+        """Any key is allowed if `keys` is None."""
+        prefix = f"{self.key}." if self.key else ""
+        table = {key: replace(self, raw=item, key=prefix + key) for key, item in self._as(dict).items()}
+        for key, value in table.items():
+            if keys is not None and key not in keys:
+                raise UsageError(f"{self.file}: unknown key `{value.key}`; {_advice(key, keys)}")
+        return table
+
+
+def _advice(word: str, choices: Collection[str]) -> str:
+    match = closest(word, choices)
+    return f"did you mean `{match}`?" if match else f"choose from {', '.join(sorted(choices))}"
