@@ -67,10 +67,12 @@ class Identities:
     def scopes(self, file: str) -> dict[Site, str]:
         """The file's tests and groups, with their titles as they are written."""
         if file not in self._titles:
-            source = self._sources.text(file)
+            from pwlint.frontends.typescript.extents import whole_calls
+
+            source, heads = self._sources.text(file), sorted(self._declarations[file])
             self._titles[file] = {
                 site: title[1][1:-1].replace(b"\\", b"").replace(b"\r", b"").decode()
-                for site in sorted(self._declarations[file])
+                for site in (whole_calls(file, source, heads) if heads else ())
                 if (title := _TITLE.match(source, site.start, site.end))
             }
         return self._titles[file]

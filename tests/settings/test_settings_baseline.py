@@ -1,0 +1,153 @@
+import json
+
+import pytest
+from adoption_project import ATTACH, FAULTY, REPAIRED, Project, spec
+
+USE = "--baseline base.json"
+SHOT = "await page.screenshot({ path: 'a.png' });"
+TWO_PROJECTS = "export default { projects: [{ name: 'one' }, { name: 'two' }] };"
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capsys):
+    return Project(tmp_path, monkeypatch, capsys)
+
+
+def accept(project, files, flags=""):
+    project.write(files)
+    assert project.run(f"check --write-baseline base.json {flags}")[0] == 0
+    return [entry["path"] for entry in json.loads(project.read("base.json"))["findings"]]
+
+
+def is_stale(project, flags=""):
+    return any("stale" in note for note in project.report(f"{USE} {flags}")["notes"])
+
+
+def test_moved_reformatted_and_renamed_code_stays_accepted(project):
+    accept(project, {"a.spec.ts": FAULTY})
+    wrapped = 'info.attach("log", {\n    path: "a.log", // the server\'s\n  })'
+    project.write({"a.spec.ts": "\ufeff\n\n" + spec(renamed=wrapped).replace("\n", "\r\n")})
+
+    report = project.report(USE)
+    assert (report["findings"], report["baselined"]) == ([], 1)
+    assert not is_stale(project)
+
+
+@pytest.mark.parametrize("body", [SHOT, "await shoot(page, 'a.png');"])
+def test_an_added_project_changes_nothing(project, body):
+    helper = "async function shoot(page, path) { await page.screenshot({ path }); }\n"
+    assert accept(
+        project, {"a.spec.ts": helper + spec(a=body, b=body), "playwright.config.ts": "export default {};"}
+    )
+    project.write({"playwright.config.ts": TWO_PROJECTS})
+
+    assert project.found(USE) == []
+    assert not is_stale(project)
+
+
+@pytest.mark.parametrize(
+    ("bodies", "line"),
+    [
+        ({"new": ATTACH, "a": ATTACH}, 3),
+        ({"a": ATTACH, "new": ATTACH}, 6),
+        ({"a": f"await {ATTACH}", "new": ATTACH}, 6),
+        ({"a": f"await page.reload();\n{ATTACH}\nawait page.close();\n{ATTACH}"}, 4),
+    ],
+)
+def test_the_new_copy_of_an_old_fault_is_shown(project, bodies, line):
+    accept(project, {"a.spec.ts": FAULTY})
+    project.write({"a.spec.ts": spec(**bodies)})
+
+    assert project.found(USE, "line") == [line]
+
+
+def test_a_writer_that_joins_an_old_collision_is_reported(project):
+    accept(project, {"a.spec.ts": spec(a=SHOT, b=SHOT)})
+    project.write({"b.spec.ts": spec(c=SHOT)})
+
+    assert project.found(f"{USE} b.spec.ts", "rule") == ["shared-file-path"]
+
+
+def test_a_latent_fault_that_becomes_real_is_reported(project):
+    assert accept(project, {"a.spec.ts": spec(a=SHOT)}, "--strict")
+    assert not is_stale(project)
+    project.write({"playwright.config.ts": TWO_PROJECTS})
+
+    assert project.found(USE) == ["a.spec.ts"]
+
+
+def test_pruning_only_removes(project):
+    accept(project, dict.fromkeys(["a.spec.ts", "b.spec.ts", "gone.spec.ts"], FAULTY))
+    project.write({"a.spec.ts": REPAIRED, "new.spec.ts": FAULTY})
+    (project.folder / "gone.spec.ts").unlink()
+    assert is_stale(project)
+
+    assert project.found(f"{USE} --prune-baseline") == ["new.spec.ts"]
+    assert [entry["path"] for entry in json.loads(project.read("base.json"))["findings"]] == ["b.spec.ts"]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"), [(REPAIRED, "b.spec.ts"), (REPAIRED, "--select parallel"), (spec(a="await (;"), "")]
+)
+def test_what_was_not_checked_is_neither_stale_nor_dropped(project, text, flags):
+    accept(project, {"a.spec.ts": FAULTY, "b.spec.ts": FAULTY})
+
+    assert accept(project, {"a.spec.ts": text}, flags) == ["a.spec.ts", "b.spec.ts"]
+    assert not is_stale(project, flags)
+
+
+@pytest.mark.parametrize("flags", [USE, f"{USE} --prune-baseline", "--write-baseline base.json"])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("<<<<<<< HEAD", "damaged"),
+        ('{"version": 1, "findings": [{}]}', "damaged"),
+        ('{"name": "shop"}', "damaged"),
+        ('{"version": 2}', "newer"),
+    ],
+)
+def test_a_bad_file_is_refused_and_kept(project, flags, text, words):
+    project.write({"a.spec.ts": FAULTY, "base.json": text})
+
+    assert words in project.refusal(f"check {flags}")
+    assert project.read("base.json") == text
+
+
+def test_a_package_names_its_baseline_in_its_settings(project, monkeypatch):
+    project.write({"e2e/a.spec.ts": FAULTY, "e2e/pwlint.toml": "baseline = 'base.json'", "b.spec.ts": FAULTY})
+    assert "--write-baseline" in project.refusal()
+    monkeypatch.chdir("e2e")
+    accept_here = project.run("check --write-baseline base.json")
+    monkeypatch.chdir("..")
+
+    assert accept_here[0] == 0
+    assert project.found() == ["b.spec.ts"]
+
+
+def test_fingerprints_depend_on_neither_flags_nor_new_neighbours(project):
+    project.write({"tests/a.spec.ts": FAULTY})
+    [before] = project.found(key="fingerprint")
+    project.write({"tests/a.spec.ts": spec(new=ATTACH, a=ATTACH)})
+
+    new, old = project.found("tests --select evidence --strict --shards 2", "fingerprint")
+    assert old == before != new
+
+
+def test_the_format_and_the_fingerprint_are_frozen(project):
+    accept(project, {"a.spec.ts": FAULTY})
+
+    assert json.loads(project.read("base.json")) == {
+        "version": 1,
+        "findings": [
+            {
+                "path": "a.spec.ts",
+                "rule": "unawaited-attach",
+                "scope": "a",
+                "code": "info.attach('log', { path: 'a.log' })",
+                "digest": "6c3bc7c42be31e76245f08db",
+                "context": "6dfc39 de2e77",
+                "effects": ["4c28e11f3f23"],
+            }
+        ],
+    }
+    assert project.found(key="fingerprint") == ["302e2010a3fb2a8f2e3571f0"]
