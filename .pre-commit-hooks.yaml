@@ -1,0 +1,21 @@
+- id: pwlint
+  name: pwlint
+  description: Find overwritten evidence and colliding parallel tests in a Playwright suite.
+  entry: pwlint check --force-exclude
+  language: python
+  # Every process would read the whole suite, and report a collision between two batches twice.
+  require_serial: true
+  files: &files |
+    (?x)
+      \.([cm]?[jt]s|[jt]sx|json)$
+      | (^|/)(pwlint|pyproject)\.toml$
+      | (^|/)\.(github/(workflows|actions)|gitlab)/.*\.ya?ml$
+      | \.gitlab-ci\.ya?ml$
+
+- id: pwlint-fix
+  name: pwlint --fix
+  description: Apply pwlint's safe fixes, and report what remains.
+  entry: pwlint check --force-exclude --fix
+  language: python
+  require_serial: true
+  files: *files
