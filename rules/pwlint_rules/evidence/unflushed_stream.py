@@ -71,7 +71,7 @@ class UnflushedStream(Rule):
             if (
                 not early
                 and not stream.closed
-                and stream.phase == "setup"
+                and stream.is_in_fixture
                 and routine.kind in ("test", "worker")
             ):
                 yield Finding(

@@ -47,8 +47,7 @@ class UnstableSnapshotName(Rule):
             if unstable := sorted(_UNSTABLE[kind] for kind in kinds(snapshot.name) & _UNSTABLE.keys()):
                 yield Finding(
                     site=snapshot.named_at or snapshot.site,
-                    message=f"the snapshot `{describe(snapshot.name)}` has no lasting name to find a baseline "
-                    "by",
+                    message=f"the snapshot `{describe(snapshot.name)}` never finds its baseline",
                     label=f"the name holds {listing(unstable)}",
                     hint="use a fixed name; Playwright adds the file, the project and the platform",
                     related=[Note(snapshot.site, "compared here"), *callers(snapshot)],

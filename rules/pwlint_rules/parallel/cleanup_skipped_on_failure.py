@@ -46,6 +46,7 @@ class CleanupSkippedOnFailure(Rule):
     name = "cleanup-skipped-on-failure"
     family = "parallel"
     severity = "warning"
+    supersedes = ("fixed-resource-name",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for late in suite.late_cleanups():
@@ -60,4 +61,5 @@ class CleanupSkippedOnFailure(Rule):
                     *([Note(assertion, "ends the test when it fails")] if assertion else []),
                     Note(late.cleanup.site, "cleaned up here"),
                 ],
+                covers=[late.change.site] if late.is_only_on_retry(suite.shared_records()) else [],
             )

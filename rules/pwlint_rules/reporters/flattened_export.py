@@ -64,14 +64,14 @@ class FlattenedExport(Rule):
             for export in reporter.exports():
                 if export.missing:
                     name, lacking = describe(export.destination), listing(export.missing)
+                    values = dict.fromkeys(_VALUES[axis] for axis in export.missing)
                     is_stale = "current" in kinds(export.destination)
                     yield Finding(
                         site=export.effect.site,
                         message=f"the reporter sends different results to `{name}`; only the last survives",
                         label="holds a value of whichever test began last"
                         if is_stale
-                        else "lacks the {lacking}",
-                        hint=f"add {listing(list(dict.fromkeys(_VALUES[axis] for axis in export.missing)))} to "
-                        "the name",
+                        else f"lacks the {lacking}",
+                        hint=f"add {listing(list(values))} to the name",
                         related=list(callers(export.effect)),
                     )

@@ -20,6 +20,7 @@ class Finding:
 
     Findings of one rule at one site are merged, so a rule may report a cause once per witness.
     A latent finding is safe only by today's circumstances, and is shown under `--strict`.
+    `covers` are further places at which it replaces the findings of the rules that its rule supersedes.
     """
 
     site: Site
@@ -31,6 +32,7 @@ class Finding:
     launch: Launch | None = None
     is_latent: bool = False
     fix: Remedy | None = None
+    covers: Sequence[Site] = ()
 
 
 class Rule(ABC):

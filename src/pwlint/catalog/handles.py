@@ -18,6 +18,10 @@ class Handles:
 
 
 def track(c: Invocation, value: Value, handle: Handle) -> None:
+    # The runner hands a fixture its `use`.
+    handle.is_in_fixture = any(
+        isinstance(arg, Native) for frame in c.m.frame.stack()[:2] for arg in frame.args
+    )
     if isinstance(value, Foreign):
         c.m.state(Handles).open[value] = c.record(handle)
 

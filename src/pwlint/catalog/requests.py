@@ -10,6 +10,7 @@ from pwlint.catalog.identities import (
     ACCOUNT_WORDS,
     identity_of,
     is_isolated,
+    is_reset,
     parent_of,
     purpose_of_post,
     record_fields,
@@ -105,6 +106,8 @@ def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: 
     action = (
         cast(RecordAction, purpose_of_post(words)) if verb.lower() == "post" else _ACTIONS.get(verb.lower())
     )
+    if action is None and is_reset(words):
+        action = "delete"
     effect = RecordEffect(action=action or "read", channel="http", host=host, collection=path, detail=payload)
     document = "".join(literals(fields_of(payload).get("query")))
     fields = _graphql(effect, document, payload) if "{" in document else record_fields(payload)

@@ -59,8 +59,9 @@ def run_rule(rule: Rule, suite: Suite) -> tuple[list[Cause], list[Problem]]:
 def most_specific(causes: Sequence[Cause], silenced: Sequence[Cause] = ()) -> list[Cause]:
     """A cause that was silenced still replaces the more general ones."""
     replaced = {
-        (name, cause.finding.site, is_latent)
+        (name, site, is_latent)
         for cause in (*causes, *silenced)
+        for site in (cause.finding.site, *cause.finding.covers)
         for name in cause.rule.supersedes
         for is_latent in {True, cause.finding.is_latent}
     }

@@ -15,6 +15,7 @@ from pwlint.interpreter.values import (
     Foreign,
     Maybe,
     Module,
+    Native,
     Obj,
     Store,
     Value,
@@ -51,7 +52,7 @@ def stored_member(m: Machine, owner: Value, key: Value) -> Value:
             if key in cls.slots:
                 return cls.slots[key]
         return owner.node.name if key == "name" else m.unknown()
-    if isinstance(owner, Closure):
+    if isinstance(owner, (Closure, Native)):
         if key == "prototype":
             return owner.slots.setdefault(key, m.object())
         return owner.slots.get(key) if key in owner.slots else m.unknown()

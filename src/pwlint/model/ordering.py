@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pwlint.model.accesses import Access
 from pwlint.model.executions import Execution
 from pwlint.model.files import Disk, is_in_test_folder
-from pwlint.model.records import is_in_earnest, may_concern, names_a_record
+from pwlint.model.records import SharedRecord, is_in_earnest, may_concern, names_a_record
 from pwlint.model.schedule import Schedule
 from pwlint.model.sharing import accesses
-from pwlint.model.singletons import changed_singleton
+from pwlint.model.singletons import changed_singleton, has_own_account
 from pwlint.model.visibility import Visibility
 from pwlint.source import Site
 from pwlint.trace.effects import Effect, FileEffect, Inherit, RecordEffect
 from pwlint.trace.files import Trace
 from pwlint.trace.terms import describe, is_fresh, kinds
+from pwlint.trace.words import words_in
+
+_TEST_DATA = frozenset({"data", "fixture"})
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,11 @@ def file_dependencies(schedule: Schedule, disk: Disk) -> Iterator[Dependency]:
         is_optional = {each.execution.routine for each in file.doing("check")}
         for read in file.doing("read"):
             is_guarded = any(region.kind == "try" for region in read.effect.regions)
+            # A saved login among the test data is usually committed, and only refreshed by its writer.
+            if read.effect.callee == "storageState" and _TEST_DATA.intersection(
+                words_in(posixpath.dirname(file.name))
+            ):
+                continue
             if read.execution.routine in is_optional or is_guarded or read.execution.routine.kind != "test":
                 continue
             if not any(_comes_first(each.execution, read.execution) for each in file.writers):
@@ -88,6 +97,11 @@ class LateCleanup:
     name: str
     change: Effect
     cleanup: Effect
+
+    def is_only_on_retry(self, records: Iterable[SharedRecord]) -> bool:
+        """Whether the skipped clean-up is the only way in which the record is found taken."""
+        clashes = (each.clash for each in records if any(one.effect is self.change for one in each.creators))
+        return all(clash is None or clash.axis == "retry" for clash in clashes)
 
 
 def late_cleanups(trace: Trace, effects: Sequence[Effect]) -> Iterator[LateCleanup]:
@@ -106,7 +120,11 @@ def late_cleanups(trace: Trace, effects: Sequence[Effect]) -> Iterator[LateClean
                 for each in (*records, *around)
                 if each is not change and each.action == "update" and each.collection == change.collection
             ]
-            if change.action == "update" and changed[1] != "cart":
+            if (
+                change.action == "update"
+                and changed[1] not in ("cart", "session")
+                and not has_own_account(records)
+            ):
                 yield from _late(changed[1], change, undoing, around)
         elif change.action == "create" and is_in_earnest(change, records[:index]):
             for field, value in change.identity.items():
@@ -142,5 +160,7 @@ def _late(
 ) -> Iterator[LateCleanup]:
     is_safe = any(each in around or each.runs_on_failure or each.serial < change.serial for each in undoing)
     late = [each for each in undoing if each.last_assertion and each.assertions > change.assertions]
+    # A click or a call that only sounds like a removal can excuse a test, but not accuse it.
+    late = [each for each in late if not isinstance(each, RecordEffect) or each.collection]
     if late and len(late) == len(undoing) and not is_safe:
         yield LateCleanup(name, change, late[-1])

@@ -97,7 +97,10 @@ class Reporter:
             )
             if destination is None or is_chosen or self._builds_on_earlier(effect, destination, content):
                 continue
-            if not (kinds(destination) | kinds(content)) & RESULT_KINDS:
+            is_static = isinstance(content, str) and effect.callee.startswith(
+                ("fs.copy", "fs.cp", "fs.promises.c")
+            )
+            if is_static or not (kinds(destination) | kinds(content)) & RESULT_KINDS:
                 continue
             missing = self.confuses(destination, effect)
             if _confuses_attachments(destination, effect):

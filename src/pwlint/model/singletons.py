@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -13,14 +13,14 @@ from pwlint.model.schedule import Schedule, can_overlap
 from pwlint.model.sharing import accesses
 from pwlint.model.visibility import Visibility
 from pwlint.source import Site
-from pwlint.trace.effects import FileEffect, RecordEffect
+from pwlint.trace.effects import Effect, FileEffect, RecordEffect
 from pwlint.trace.files import UNSET, Routine
-from pwlint.trace.terms import Term, describe, fields_of, holes, kinds, literals
+from pwlint.trace.terms import Term, describe, fields_of, holes, is_fresh, kinds, literals
 from pwlint.trace.words import words_in, words_of
 
 _OWN = frozenset({"me", "my", "self", "account", "profile", "current", "auth"})
 _OF_AN_ACCOUNT = ("password", "role", "locale", "language", "workspace")
-_GLOBAL = frozenset({"setting", "config", "configuration", "flag", "toggle", "maintenance"})
+_GLOBAL = frozenset({"setting", "config", "configuration", "flag", "maintenance"})
 _FOR_ANYONE = frozenset({"forgot", "reset", "recover", "check", "validate", "verify", "strength"})
 
 Owner = Literal["login", "application"]
@@ -38,7 +38,7 @@ def changed_singleton(effect: RecordEffect) -> tuple[Owner, str] | None:
     has_id = bool(kinds(effect.collection)) or any(
         segment.isdecimal() for text in literals(effect.collection) for segment in text.split("/")
     )
-    if has_id or words & _FOR_ANYONE:
+    if has_id or is_fresh(effect.parent) or words & _FOR_ANYONE:
         return None
     if words & {"logout", "signout"} or (effect.action == "delete" and "session" in words):
         return "login", "session"
@@ -51,6 +51,12 @@ def changed_singleton(effect: RecordEffect) -> tuple[Owner, str] | None:
     return (
         ("application", f"`{describe(effect.collection)}`") if words & _GLOBAL and not words & _OWN else None
     )
+
+
+def has_own_account(effects: Sequence[Effect]) -> bool:
+    """Whether the test signs in as someone it has just made, whose settings are then its own."""
+    logins = (each for each in effects if isinstance(each, RecordEffect) and each.action == "login")
+    return any(is_fresh(name) for login in logins for name in login.identity.values())
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,8 @@ class Singletons:
             login = _login_of(run, run.routine) if owner == "login" else None
             # A test that signs in by itself has a session of its own.
             if owner == "login" and (login is None or (what in ("session", "cart") and not login.is_saved)):
+                continue
+            if owner == "application" and has_own_account(run.routine.effects):
                 continue
             others = self._users.get(login.key, []) if login else self._users_of_path(change)
             host = run.value(change.effect.host)

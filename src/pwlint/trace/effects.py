@@ -209,6 +209,7 @@ class Handle(Effect, kw_only=True):
     kind: Literal["stream", "video", "HAR"]
     path: Term = None
     closed: int = 0
+    is_in_fixture: bool = False
 
 
 class Listen(Effect, kw_only=True):

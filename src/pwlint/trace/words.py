@@ -9,7 +9,7 @@ from pwlint.trace.terms import Term, literals
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 RESET_WORDS = frozenset(
-    "clean cleanup clear delete destroy drop purge remove reset restore truncate wipe".split()
+    "clean cleanup clear delete destroy drop purge remove reseed reset restore truncate wipe".split()
 )
 _FILLERS = RESET_WORDS | {
     "api",
@@ -31,6 +31,7 @@ _SYNONYMS = {"signup": "user", "register": "user", "registration": "user", "acco
 @lru_cache(maxsize=4096)
 def words_in(text: str) -> tuple[str, ...]:
     """In lower case and the singular, with `sign-up` and its like as one word."""
+    text = re.sub(r"(?i)\bre[_-]?(initiali[sz]e|seed)", " reseed ", text)
     joined = re.sub(
         r"(?i)(sign|log)[\s_-]?(up|in|on|out)(?![a-z])", lambda m: f" {(m[1] + m[2]).lower()} ", text
     )
