@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import stat
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from hashlib import blake2b
 from types import MappingProxyType
+from typing import Protocol
+from weakref import WeakSet
 
+from pwlint.workspace.paths import ancestors
 from pwlint.workspace.root import find_root
 from pwlint.workspace.walk import walk
 
@@ -36,10 +39,16 @@ def digest(content: bytes) -> str:
     return blake2b(content, digest_size=12).hexdigest()
 
 
+class Dependant(Protocol):
+    def forget(self, paths: Set[str]) -> None:
+        """Drops whatever came from one of `paths`."""
+
+
 class Workspace:
     """The files below `root`.
 
     `overlays` are unsaved buffers, which win over the disk; after changing that mapping, call `forget`.
+    `dependants` are told what is forgotten.
     `also` holds files and folders that the user named, which count even if git ignores them.
     """
 
@@ -47,11 +56,13 @@ class Workspace:
         self, root: str, overlays: Mapping[str, bytes] = MappingProxyType({}), also: Sequence[str] = ()
     ) -> None:
         self.root = root
+        self.dependants: WeakSet[Dependant] = WeakSet()
         self._overlays = overlays
         self._also = also
         self._sources: dict[str, bytes | Unreadable] = {}
         self._is_file: dict[str, bool] = {}
         self._stamps: dict[str, str] = {}
+        self._disk_states: dict[str, tuple[int, ...]] = {}
         self._files: list[str] | None = None
         self._consulted: set[str] = set()
 
@@ -109,13 +120,24 @@ class Workspace:
         """Records `paths` as consulted, for a caller that answers from its own memory."""
         self._consulted.update(paths)
 
-    def forget(self, paths: Iterable[str]) -> None:
+    def changed_on_disk(self) -> set[str]:
+        """The files that were read or looked for, and have been written, created or deleted since."""
+        written = {path for path, state in self._disk_states.items() if _disk_state(path) != state}
+        looked_for = (path for path in self._is_file if path not in self._overlays)
+        return written | {path for path in looked_for if os.path.isfile(path) != self._is_file[path]}
+
+    def forget(self, paths: Iterable[str], *, keeps_listing: bool = False) -> None:
         """Drops what is known of files that were changed, created or deleted."""
-        for path in paths:
+        forgotten = set(paths)
+        for path in forgotten:
+            self._disk_states.pop(path, None)
             self._sources.pop(path, None)
             self._is_file.pop(path, None)
             self._stamps.pop(path, None)
-        self._files = None
+        if not keeps_listing:
+            self._files = None
+        for dependant in list(self.dependants):
+            dependant.forget(forgotten)
 
     def _exists(self, path: str) -> bool:
         exists = self._is_file.get(path)
@@ -126,6 +148,8 @@ class Workspace:
     def _load(self, path: str) -> bytes | Unreadable:
         source = self._sources.get(path)
         if source is None:
+            if path not in self._overlays:
+                self._disk_states[path] = _disk_state(path)
             try:
                 source = _as_text(self._overlays[path] if path in self._overlays else _read(path))
             except Unreadable as error:
@@ -143,7 +167,17 @@ class Workspace:
                 prefix = path + "/"
                 if not any(file.startswith(prefix) for file in found):
                     found.update(walk(path))
-        return found.union(self._overlays)
+        # Opening a file that git ignores, or one from elsewhere, does not make it part of the project.
+        unsaved = (path for path in self._overlays if not os.path.isfile(path))
+        return found.union(path for path in unsaved if self.root in ancestors(path))
+
+
+def _disk_state(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def _read(path: str) -> bytes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Generic, TypeVar, TypeVarTuple
 
 from pwlint.workspace.files import Workspace
@@ -18,6 +18,7 @@ class Memo(Generic[*Arguments, Answer]):
         self._workspace = workspace
         self._compute = compute
         self._known: dict[tuple[*Arguments], tuple[Answer, set[str]]] = {}
+        workspace.dependants.add(self)
 
     def __call__(self, *arguments: *Arguments) -> Answer:
         if arguments in self._known:
@@ -28,3 +29,7 @@ class Memo(Generic[*Arguments, Answer]):
             answer = self._compute(*arguments)
         self._known[arguments] = answer, consulted
         return answer
+
+    def forget(self, paths: Set[str]) -> None:
+        for arguments in [key for key, (_, read) in self._known.items() if not read.isdisjoint(paths)]:
+            del self._known[arguments]

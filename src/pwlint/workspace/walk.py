@@ -7,7 +7,7 @@ from pathlib import Path
 
 import rignore
 
-_SKIPPED_NAMES = frozenset({"node_modules", ".git", ".pwlint_cache"})
+SKIPPED_NAMES = frozenset({"node_modules", ".git", ".pwlint_cache"})
 
 
 def walk(folder: str) -> list[str]:
@@ -34,4 +34,4 @@ def walk(folder: str) -> list[str]:
 
 
 def _is_skipped(entry: Path) -> bool:
-    return entry.name in _SKIPPED_NAMES or os.access(f"{entry}/pyvenv.cfg", os.F_OK)
+    return entry.name in SKIPPED_NAMES or os.access(f"{entry}/pyvenv.cfg", os.F_OK)

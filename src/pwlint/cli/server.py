@@ -1,0 +1,23 @@
+"""`pwlint server`."""
+
+from __future__ import annotations
+
+import argparse
+
+from pwlint.cli.arguments import Parser
+from pwlint.cli.exit_code import ExitCode
+
+SUMMARY = "show findings in an editor, as a language server"
+
+
+def build_parser() -> Parser:
+    parser = Parser("server", "[options]", "Run the language server on standard input and output.")
+    parser.add_argument("--stdio", action="store_true", help="has no effect; some editors always pass it")
+    return parser
+
+
+def run(arguments: argparse.Namespace) -> ExitCode:
+    from pwlint.server.features import serve
+
+    serve()
+    return ExitCode.OK
