@@ -1,12 +1,19 @@
 """The application behind a proof: it stores records, and refuses a second one of the same identity."""
 
 import json
+import socket
 import threading
 from contextlib import contextmanager
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 IDENTITY_FIELDS = ("email", "username", "slug")
+
+
+def free_port():
+    """A loopback port that nothing listens on, so that two runs of one proof do not meet."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @contextmanager
@@ -28,7 +35,7 @@ def running_backend():
             self.end_headers()
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:

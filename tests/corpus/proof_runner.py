@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import msgspec
-from loopback_backend import running_backend
+from loopback_backend import free_port, running_backend
 
 PROOFS = Path(__file__).parents[2] / "corpus" / "proofs"
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -51,7 +51,11 @@ def run_playwright(proof, project, node_modules, globs):
     report_file = project.parent / "playwright-report.json"
     command = ["node", node_modules / "@playwright/test/cli.js", "test", "--add-reporter=json"]
     with running_backend() if proof.backend else nullcontext("") as url:
-        settings = {"BACKEND_URL": url, "PLAYWRIGHT_JSON_OUTPUT_FILE": str(report_file)}
+        settings = {
+            "BACKEND_URL": url,
+            "FREE_PORT": str(free_port()),
+            "PLAYWRIGHT_JSON_OUTPUT_FILE": str(report_file),
+        }
         run = subprocess.run(
             [*command, *proof.playwright_args], cwd=project, env=os.environ | settings, timeout=180
         )
@@ -69,7 +73,8 @@ def run_playwright(proof, project, node_modules, globs):
 
 def _attachment_text(attachment):
     if "path" in attachment:
-        return Path(attachment["path"]).read_text(errors="replace")
+        file = Path(attachment["path"])
+        return file.read_text(errors="replace") if file.exists() else "<missing>"
     return base64.b64decode(attachment["body"]).decode(errors="replace")
 
 

@@ -2,12 +2,24 @@ import pytest
 from proof_runner import lay_out, read_proofs, run_playwright
 
 from pwlint.engine.fixing import fix
+from pwlint.engine.registry import load_rules
 from pwlint.engine.run import check
 from pwlint.options import Options
 from pwlint.testing import check_folder
 
 PROOFS = read_proofs()
 TWINS = ["faulty", "repaired"]
+
+
+def test_every_default_error_outside_the_ci_family_has_a_proof():
+    errors = {
+        rule.name
+        for rule in load_rules().values()
+        if rule.is_default and rule.severity == "error" and rule.family != "ci"
+    }
+
+    assert errors
+    assert errors - {proof.rule for proof in PROOFS.values()} == set()
 
 
 @pytest.mark.parametrize("name", PROOFS)

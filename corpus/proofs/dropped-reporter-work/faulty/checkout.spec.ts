@@ -1,0 +1,3 @@
+import { test } from '@playwright/test';
+
+test('pays by card', async () => {});

@@ -1,0 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+
+export async function startStub() {
+  const server = createServer().listen(Number(process.env.FREE_PORT ?? 4100), '127.0.0.1');
+  await once(server, 'listening');
+  return server;
+}

@@ -1,0 +1,3 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({ retries: 1, reporter: './export-reporter.ts' });

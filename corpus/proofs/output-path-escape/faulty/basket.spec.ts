@@ -1,0 +1,6 @@
+import { test } from '@playwright/test';
+import { writeFileSync } from 'node:fs';
+
+test('saves the basket', async ({}, testInfo) => {
+  writeFileSync(testInfo.outputPath('..', 'basket.txt'), 'one kettle');
+});

@@ -1,0 +1,7 @@
+import { defineConfig } from '@playwright/test';
+import { randomUUID } from 'node:crypto';
+
+export default defineConfig({
+  outputDir: `results/${randomUUID()}`,
+  globalTeardown: './archive.ts',
+});

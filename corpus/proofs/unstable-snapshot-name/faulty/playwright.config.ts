@@ -1,0 +1,3 @@
+import { defineConfig } from '@playwright/test';
+
+export default defineConfig({ snapshotPathTemplate: 'baselines/{arg}{ext}' });

@@ -1,0 +1,5 @@
+import { test, expect } from '@playwright/test';
+
+test('lists the basket', async () => {
+  expect('one kettle\n').toMatchSnapshot('basket.txt');
+});
