@@ -34,7 +34,7 @@ def fixed(folder, unsafe=True, **options):
         ),
         (
             "test('a', () => { require('fs').writeFileSync('./out/a.txt', ''); });",
-            "test('a', ({}, testInfo) => { require('fs').writeFileSync(testInfo.outputPath('out-a.txt'), ''); });",
+            "test('a', ({}, testInfo) => { require('fs').writeFileSync(testInfo.outputPath('out--a.txt'), ''); });",
         ),
         (
             "test('a', async ({ page }, i) => { const path = 'a.pdf'; await page.pdf({ path }); use(1); });",
@@ -105,3 +105,12 @@ def test_the_fixes_of_every_case_settle_parse_and_keep_comments(case, tmp_path):
     assert fixing.report.fixed <= len(before.findings) + 1
     for path, text in fixing.fixed_texts.items():
         assert text.count(b"// ") == Path(path).read_bytes().count(b"// ")
+
+
+@pytest.mark.parametrize(
+    "path", ["'../a.pdf'", "(process.env.OUT ?? 'out') + '/a.pdf'", "`${__dirname}/a.pdf`"]
+)
+def test_a_path_that_may_lie_anywhere_gets_no_fix(tmp_path, path):
+    (tmp_path / "playwright.config.ts").write_text(TWO_PROJECTS)
+    (tmp_path / "a.spec.ts").write_text(IMPORT + f"test('a', ({{ page }}) => page.pdf({{ path: {path} }}));")
+    assert [(each.rule, each.fix) for each in fixed(tmp_path).report.findings] == [("shared-file-path", None)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from pwlint.fixes import MoveToTestFolder
 from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
@@ -14,8 +14,8 @@ from pwlint.model.schedule import Schedule
 from pwlint.model.visibility import Visibility
 from pwlint.trace import paths
 from pwlint.trace.effects import Attach, FileAction, FileEffect
-from pwlint.trace.files import UNSET, Routine, Setting
-from pwlint.trace.terms import Hole, Op, Term, describe, is_fresh, kinds, literals
+from pwlint.trace.files import UNSET, Routine, Setting, Trace
+from pwlint.trace.terms import Hole, Op, Term, describe, is_fresh, kinds, literals, pieces
 
 FileAccess = Access[FileEffect]
 
@@ -95,7 +95,9 @@ class SharedFile(Resource[FileEffect]):
         if not is_private or is_for_later_runs or not self.is_inside_tests(write):
             return None
         texts = list(literals(write.path))
-        is_relative = not paths.is_absolute(write.path) and not any(".." in text for text in texts)
+        # A leading value that the runner does not supply may be an absolute folder.
+        is_own_start = kinds(pieces(write.path)[0]) <= {"title", "titlePath", "project", "testId", "retry"}
+        is_relative = is_own_start and not paths.is_absolute(write.path) and ".." not in "".join(texts)
         is_flat = not any("/" in text for text in texts)
         may_keep_folders = is_relative and (is_flat or write.makes_parents)
         return MoveToTestFolder(
@@ -152,6 +154,21 @@ class Wipe:
     meeting: Meeting[FileEffect]
 
 
+def _outside_effects(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, list[FileEffect]]]:
+    for routine in trace.routines:
+        outside = []
+        for effect in visibility.effects(routine):
+            if isinstance(effect, Attach) and effect.copies and effect.path is not None:
+                effect = FileEffect(action="read", path=effect.path, site=effect.site, regions=effect.regions)
+            if (
+                isinstance(effect, FileEffect)
+                and effect.action != "mkdir"
+                and not is_in_test_folder(effect.path)
+            ):
+                outside.append(effect)
+        yield routine, outside
+
+
 class Disk:
     """What one launch does to files outside the tests' own folders."""
 
@@ -171,25 +188,15 @@ class Disk:
 
     def _gather(self, changes: bool) -> None:
         """Reads matter only at addresses that something changes, so they come second."""
+        is_implied = cache(partial(self._is_implied, changes=changes))
         for trace in self._schedule.traces:
-            for routine in trace.routines:
-                effects = [each for each in self._effects(routine) if _is_change(each) == changes]
-                implies = [key for key in routine.implied if self._is_implied(key, changes)]
+            for routine, outside in self._visibility.ask(_outside_effects, trace):
+                effects = [each for each in outside if _is_change(each) == changes] if outside else ()
+                implies = list(filter(is_implied, routine.implied))
                 for execution in self._schedule.executions(trace, routine) if effects or implies else ():
                     implied = (self._implied_effect(execution, key) for key in implies)
                     for effect in (*effects, *filter(None, implied)):
                         self._add(execution, effect, changes)
-
-    def _effects(self, routine: Routine) -> Iterator[FileEffect]:
-        for effect in self._visibility.effects(routine):
-            if isinstance(effect, Attach) and effect.copies and effect.path is not None:
-                effect = FileEffect(action="read", path=effect.path, site=effect.site, regions=effect.regions)
-            if (
-                isinstance(effect, FileEffect)
-                and effect.action != "mkdir"
-                and not is_in_test_folder(effect.path)
-            ):
-                yield effect
 
     def _is_implied(self, key: str, changes: bool) -> bool:
         projects = self._schedule.launch.projects

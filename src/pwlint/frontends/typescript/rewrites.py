@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _NAME_ENDS = re.compile(rb"@|\.\w{1,5}$|$")
-_LEADING_FOLDERS = re.compile(rb"(?:\.{0,2}/)*")
+_LEADING_FOLDERS = re.compile(rb"(?:\.?/)*")
 
 
 def rewrite(source: bytes, remedy: Rewrite) -> Fix | None:
@@ -92,7 +92,7 @@ def _move(root: Node, call: Node, remedy: MoveToTestFolder) -> Fix | None:
 
 
 def _flatten(file: str, path: Node) -> list[Edit] | None:
-    """Edits that turn a path into a single name. Its folders stay in the name, joined by dashes."""
+    """Edits that turn a path into a single name. Its folders stay in the name, joined by `--`."""
     if path.type not in TEXTS:
         return None
     edits = []
@@ -103,7 +103,9 @@ def _flatten(file: str, path: Node) -> list[Edit] | None:
             continue
         written = part.text or b""
         leading = _LEADING_FOLDERS.match(written) if part.start_byte == path.start_byte + 1 else None
-        flat = written[leading.end() if leading else 0 :].replace(b"/", b"-")
+        flat = written[leading.end() if leading else 0 :].replace(b"/", b"--")
+        if b".." in flat:
+            return None
         if flat != written:
             edits.append(Edit(Site(file, *part.byte_range), flat.decode()))
     return edits
