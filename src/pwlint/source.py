@@ -31,3 +31,11 @@ class Note(Struct, frozen=True):
     message: str
     is_caller: bool = False
     is_setting: bool = False
+
+
+class Refusal(Exception):
+    """A file cannot be analysed at all."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.message)
+        self.problem = problem

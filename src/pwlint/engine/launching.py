@@ -1,0 +1,128 @@
+"""The launches of each config: on a laptop, and on CI as its workflows start it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from pwlint.knowledge import DeclaredSchedule
+from pwlint.model.configs import reporters_of
+from pwlint.model.flags import Flags, known_variables, read_flags
+from pwlint.model.launches import Launch, build_launch
+from pwlint.options import Options
+from pwlint.runners.sources import ProjectSources
+from pwlint.source import Problem
+from pwlint.trace.files import ENVIRONMENTS, UNSET, Trace
+from pwlint.trace.pipelines import Invocation, Job, Pipeline, readable
+from pwlint.trace.terms import Hole, Term
+from pwlint.workspace.paths import join
+
+_WHERE = {"laptop": "on a laptop", "CI": "on CI"}
+_FLAGS = ("--retries", "--fail-on-flaky-tests")
+_MOST_LAUNCHES = 40
+
+
+def config_of(invocation: Invocation, configs: Mapping[str, Trace]) -> Trace | None:
+    given = join(invocation.cwd, read_flags(invocation.args).last("--config") or ".")
+    in_folder = (f"{given}/playwright.config.{ending}" for ending in ("ts", "js", "mts", "mjs", "cts", "cjs"))
+    return next((configs[path] for path in (given, *in_folder) if path in configs), None)
+
+
+def located(sources: ProjectSources, launch: Launch, specifiers: Sequence[Term]) -> Iterator[str]:
+    folder = posixpath.dirname(launch.config or "")
+    for specifier in specifiers:
+        if isinstance(specifier, str) and launch.config:
+            if found := sources.locate(f"./{posixpath.relpath(join(folder, specifier), folder)}", launch.config):
+                yield found
+
+
+class Launcher:
+    def __init__(
+        self, sources: ProjectSources, options: Options, configs: Sequence[Trace], pipelines: Sequence[Pipeline]
+    ) -> None:
+        self._sources = sources
+        self._options = options
+        self._configs = {config.path: config for config in configs}
+        self._pipelines = pipelines
+        self.problems: set[Problem] = set()
+
+    def launches(self) -> Iterator[Launch]:
+        starts: dict[str, list[tuple[Pipeline, Job, Invocation]]] = {path: [] for path in self._configs}
+        for pipeline in self._pipelines:
+            for job in pipeline.jobs:
+                for each in (each for step in job.steps for each in step.tests if each.tool == "test"):
+                    if config := config_of(each, self._configs):
+                        starts[config.path].append((pipeline, job, each))
+                    elif read_flags(each.args).last("--config") and not self._options.playwright_configs:
+                        self.problems.add(Problem(each.site, "launch", "the config of this command was not found"))
+        for path, config in self._configs.items():
+            yield self._build(self._plain(config, "laptop"))
+            if starts[path]:
+                yield from self._started(config, starts[path])
+            else:
+                shards = max((pipeline.shards_seen for pipeline in self._pipelines), default=1)
+                yield self._build(self._plain(config, "CI"), shards if shards > 1 else None)
+
+    def _plain(self, config: Trace, environment: str) -> Launch:
+        name = f"{posixpath.relpath(config.path, self._options.cwd)} {_WHERE[environment]}"
+        settings, folder = config.settings.get(environment, UNSET), posixpath.dirname(config.path)
+        launch = Launch(name, config.path, folder, settings, ENVIRONMENTS[environment])
+        manifests = (self._sources.resolver.package_folder(config.path), self._sources.workspace.root)
+        scripts = b"".join(self._sources.text(f"{each}/package.json") for each in manifests)
+        launch.flags_seen = frozenset(flag for flag in _FLAGS if flag.encode() in scripts)
+        return launch
+
+    def _started(self, config: Trace, starts: list[tuple[Pipeline, Job, Invocation]]) -> Iterator[Launch]:
+        """The cells that differ only in their shard are one launch."""
+        read = b"".join(self._sources.text(module) for module in config.modules)
+        groups: dict[object, list[tuple[Pipeline, Job, Invocation]]] = {}
+        for start in starts:
+            each, flags = start[2], read_flags(start[2].args)
+            deciding = {
+                name: value
+                for name, value in each.variables.items()
+                if (name.encode() in read or name.startswith("PLAYWRIGHT_")) and not re.search("SHARD|NODE_INDEX", name)
+            }
+            given = {name: values for name, values in flags.given.items() if name != "--shard"}
+            groups.setdefault(repr((each.site, each.cwd, given, flags.filters, flags.shards, deciding)), []).append(start)
+        for group in list(groups.values())[:_MOST_LAUNCHES]:
+            yield self._from_command(config, group)
+        for (_, _, each), *_ in list(groups.values())[_MOST_LAUNCHES:][:1]:
+            message = f"a config is started in more than {_MOST_LAUNCHES} ways; the rest are not checked"
+            self.problems.add(Problem(each.site, "limit", message))
+
+    def _from_command(self, config: Trace, group: list[tuple[Pipeline, Job, Invocation]]) -> Launch:
+        pipeline, job, first = group[0]
+        flags = read_flags(first.args)
+        variables = known_variables(first.variables)
+        for name, value in first.variables.items():
+            if flags.shards and any(each.variables.get(name) != value for _, _, each in group):
+                variables[name] = Hole("shard")
+        forced = flags.settings(first.site, first.cwd)
+        written = config.settings.get("CI", UNSET)
+        settings = replace(written, fields={**(written.fields or {}), **forced})
+        workflow = posixpath.relpath(pipeline.path, self._options.cwd)
+        name = f"job {job.name} of {workflow}{_summary(flags)}"
+        launch = Launch(name, config.path, first.cwd, settings, {**variables, **ENVIRONMENTS["CI"]})
+        launch.flags, launch.forced, launch.invocations = flags, forced, [each for _, _, each in group]
+        return self._build(launch, flags.shards)
+
+    def _build(self, launch: Launch, shards: int | None = None) -> Launch:
+        assert launch.config
+        listed = (each for each in reversed(self._options.knowledge.schedules) if each.config == launch.config)
+        declared, asked = next(listed, DeclaredSchedule(launch.config)), self._options.what_if
+        what_if = replace(asked, workers=asked.workers or declared.workers, shards=asked.shards or declared.shards or shards)
+        launch.has_backend_per_shard = declared.backend_per_shard
+        launch.assigned = self._configs[launch.config].assigned
+        launch.reporter_files = frozenset(located(self._sources, launch, [name for name, _ in reporters_of(launch)]))
+        package = self._sources.resolver.package_folder(launch.config) or posixpath.dirname(launch.config)
+        return build_launch(launch, package, what_if)
+
+
+def _summary(flags: Flags) -> str:
+    shown = [f"{name}={value}" for name in ("--project", "--workers", "--retries") for value in flags.given.get(name, ())]
+    shown += [f"{flags.shards} shards"] if flags.shards else []
+    return readable(f" ({', '.join(shown)})") if shown else ""

@@ -1,0 +1,1 @@
+"""Reads CI workflows, and follows their steps to the Playwright commands that they start."""

@@ -1,0 +1,44 @@
+"""What a step's script starts, and what becomes of a failure of its tests."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+
+from pwlint.pipelines.project import Project
+from pwlint.pipelines.terminal import Frame, Terminal
+from pwlint.trace.pipelines import Mask, Pipeline, Step
+from pwlint.workspace.paths import join
+
+
+def follow(
+    project: Project, pipeline: Pipeline, step: Step, frame: Frame, locate: Callable[[str, str], str] = join
+) -> Frame:
+    """Gives the shell as the script leaves it when its tests pass."""
+    frames: list[Frame] = []
+
+    def played(failures: int) -> tuple[Terminal, int | None]:
+        terminal = Terminal(project, failures, locate)
+        frames.append(replace(frame, variables=dict(frame.variables), functions=dict(frame.functions)))
+        status = terminal.run(frames[-1])
+        return terminal, None if terminal.may_exit and not status else status
+
+    passing, _ = played(0)
+    step.actions = passing.actions
+    project.problems |= passing.problems
+    pipeline.shards_seen = max(pipeline.shards_seen, passing.shards_seen)
+    if not step.tests:
+        return frames[0]
+    failing, status = played(sys.maxsize)
+    step.fails = None if status is None else bool(status)
+    if status == 0:
+        step.mask = failing.mask or Mask(step.tests[0].site, "the script ends well either way")
+    started = [each for each in failing.actions if not isinstance(each, list) and each.tool != "merge"]
+    for index, invocation in enumerate(step.tests):
+        invocation.follows_failure = index < len(started)
+    flaky, status = played(1)
+    again = [each for each in flaky.actions if not isinstance(each, list) and each.tool != "merge"]
+    if status != 1 and len(again) > len(step.tests):
+        step.retry = again[-1].site
+    return frames[0]

@@ -1,0 +1,170 @@
+"""What a CI workflow does, with its matrices, actions and scripts followed."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pwlint.source import Site
+
+_MARKED = re.compile("\ue000([^\ue001]*)\ue001")
+
+
+def marker(name: str, *, varies: bool = True) -> str:
+    """Stands in text for a value that is not known. One that does not vary is the same all through a run."""
+    plain = re.sub(r"[^\w.]+", "_", name).lstrip("_")
+    return f"\ue000{'__' if varies else ''}{plain}\ue001"
+
+
+def is_settled(text: str) -> bool:
+    return "\ue000" not in text
+
+
+def may_vary(text: str) -> bool:
+    return "\ue000__" in text
+
+
+def readable(text: str) -> str:
+    return _MARKED.sub(lambda found: f"<{found[1].removeprefix('__')}>", text)
+
+
+@dataclass(eq=False)
+class Invocation:
+    """One start of a test runner, or of `merge-reports`. `site` is the command, in a workflow or a script.
+
+    One that is not certain stands under a condition of its script.
+    """
+
+    tool: Literal["test", "merge", "pytest"]
+    site: Site
+    cwd: str
+    args: list[str]
+    variables: dict[str, str]
+    is_certain: bool = True
+    is_concurrent: bool = False
+    follows_failure: bool = False
+
+
+@dataclass(frozen=True)
+class Mask:
+    """What hides a failed status."""
+
+    site: Site
+    reason: str
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A step's or a job's condition, with the verdicts that are not known left as None.
+
+    `scope` names the composite actions around it. `residue` is the part that only the run can settle.
+    """
+
+    on_success: bool | None
+    on_failure: bool | None
+    site: Site | None
+    residue: str = ""
+    scope: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Given:
+    """An input as it evaluates, with where its key and its value stand."""
+
+    text: str
+    site: Site
+    value_site: Site
+
+
+@dataclass(eq=False)
+class Upload:
+    """`paths` are absolute patterns. One that starts with `!` excludes."""
+
+    name: Given
+    paths: list[Given]
+    keeps_hidden: bool
+    refuses_second: bool
+    overwrites: bool = False
+
+
+@dataclass(eq=False)
+class Download:
+    """`pattern` is a glob on artifact names, and empty for all. `flattens` is what puts them in one folder."""
+
+    pattern: str
+    folder: str
+    flattens: Site | None
+
+
+@dataclass(eq=False)
+class Step:
+    """`head` is its `uses` or `run` key. `actions` are the runners and other commands that it starts.
+
+    `fails` says whether it fails when its tests do. `retry` is what runs them again when they have failed.
+    """
+
+    head: Site
+    whole: Site
+    gates: tuple[Gate, ...] = ()
+    actions: list[Invocation | list[str]] = field(default_factory=list)
+    fails: bool | None = None
+    mask: Mask | None = None
+    retry: Site | None = None
+    can_fail_later: bool = False
+    upload: Upload | None = None
+    download: Download | None = None
+
+    @property
+    def invocations(self) -> list[Invocation]:
+        return [each for each in self.actions if isinstance(each, Invocation)]
+
+    @property
+    def tests(self) -> list[Invocation]:
+        return [each for each in self.invocations if each.tool != "merge"]
+
+    @property
+    def commands(self) -> list[list[str]]:
+        return [each for each in self.actions if isinstance(each, list)]
+
+    @property
+    def residue(self) -> tuple[str, ...]:
+        return tuple(gate.residue for gate in self.gates if gate.residue)
+
+    def stopped_by(self, failed: Step) -> Gate | None:
+        """The condition that certainly skips it once the other step has failed."""
+        for gate in self.gates:
+            # Inside a composite action, only a failure within that action shows.
+            is_seen = any(each.scope == gate.scope for each in failed.gates)
+            if (gate.on_failure if is_seen else gate.on_success) is False:
+                return gate
+        return None
+
+
+@dataclass(eq=False)
+class Job:
+    """One cell of one job. `needs` are the names of the jobs that it waits for."""
+
+    name: str
+    site: Site
+    gate: Gate
+    cell: dict[str, str] = field(default_factory=dict)
+    needs: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    mask: Mask | None = None
+    retry: Site | None = None
+    timeout: Given | None = None
+
+    @property
+    def label(self) -> str:
+        return readable(f"{self.name} ({', '.join(self.cell.values())})" if self.cell else self.name)
+
+
+@dataclass(eq=False)
+class Pipeline:
+    """One workflow with all that it calls. `shards_seen` is the total of a `--shard` that was not followed."""
+
+    path: str
+    system: Literal["github", "gitlab"]
+    jobs: list[Job] = field(default_factory=list)
+    shards_seen: int = 1
