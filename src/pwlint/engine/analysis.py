@@ -13,6 +13,7 @@ from pwlint.engine.tracing import Progress, Tracer
 from pwlint.knowledge import DeclaredSchedule
 from pwlint.model.configs import reporters_of
 from pwlint.model.launches import Launch, build_launch
+from pwlint.model.memory import Memory
 from pwlint.model.schedule import Schedule
 from pwlint.options import Options
 from pwlint.runners.sources import ProjectSources
@@ -55,8 +56,10 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     for trace in traced.values():
         if any(routine.kind == "reporter" for routine in trace.routines):
             trace.playwright_version = newest_playwright(sources.workspace, trace.path)
+    memory = tracer.memory
+    memory.keep_only([*configs, *traced.values()])
     schedules = [
-        Schedule(launch, specs, [traced[path] for path in hooks[launch] if path in traced], files)
+        Schedule(launch, specs, [traced[path] for path in hooks[launch] if path in traced], files, memory)
         for launch in launches
     ]
     scheduled = {trace.path for schedule in schedules for trace in schedule.traces}
@@ -64,7 +67,7 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     strays = [trace for trace in specs if trace.path not in scheduled and not trace.path.startswith(folders)]
     if options.playwright_configs:
         strays = []
-    schedules += _default_schedules(sources, strays, options)
+    schedules += _default_schedules(sources, strays, options, memory)
     named = tuple(f"{path.rstrip('/')}/" for path in options.paths or [options.cwd])
     assumed = sum(f"{trace.path}/".startswith(named) for trace in strays)
     notes = [_note_on_defaults(assumed, bool(configs))] if assumed else []
@@ -139,7 +142,7 @@ def _located(sources: ProjectSources, launch: Launch, specifiers: Sequence[Term]
 
 
 def _default_schedules(
-    sources: ProjectSources, strays: Sequence[Trace], options: Options
+    sources: ProjectSources, strays: Sequence[Trace], options: Options, memory: Memory
 ) -> Iterator[Schedule]:
     files = frozenset(sources.workspace.files() if strays else ())
     by_package: dict[str, list[Trace]] = {}
@@ -152,6 +155,7 @@ def _default_schedules(
             specs,
             [],
             files,
+            memory,
         )
 
 

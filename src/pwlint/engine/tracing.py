@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import msgspec
 
+from pwlint.model.memory import Memory
 from pwlint.source import Problem, Site
 from pwlint.trace.files import Entry, Trace
 from pwlint.workspace.cache import Cache
@@ -73,6 +74,7 @@ def _trace_batch(batch: Sequence[Entry]) -> list[_Traced]:
 
 class Tracer:
     def __init__(self, sources: ProjectSources, cache: Cache | None, jobs: int | None) -> None:
+        self.memory = Memory()
         self._sources = sources
         self._cache = cache
         self._jobs = jobs or os.cpu_count() or 1

@@ -10,6 +10,7 @@ from itertools import combinations
 from pwlint.model.executions import Execution
 from pwlint.model.files import is_in_test_folder
 from pwlint.model.schedule import Schedule
+from pwlint.model.visibility import Visibility
 from pwlint.trace import paths
 from pwlint.trace.effects import AnyEffect, Attach, FileEffect, OutputPath, are_exclusive
 from pwlint.trace.files import Trace
@@ -35,12 +36,17 @@ def _folder_name(file: str, titles: Sequence[Term]) -> str | None:
     return f"{_SPEC_ENDING.sub('', file).replace('/', '-')}-{sanitised(' '.join(map(str, titles)))}"
 
 
-def lookalike_tests(traces: Sequence[Trace]) -> list[list[tuple[Trace, int]]]:
+def _folder_names(trace: Trace, _: Visibility) -> Iterator[str | None]:
+    for test in trace.tests:
+        titles = [*(group.title for group in trace.ancestors(test) if group.title), test.title]
+        yield _folder_name(trace.path, titles)
+
+
+def lookalike_tests(traces: Sequence[Trace], visibility: Visibility) -> list[list[tuple[Trace, int]]]:
     groups: dict[str | None, list[tuple[Trace, int]]] = {}
     for trace in traces:
-        for index, test in enumerate(trace.tests):
-            titles = [*(group.title for group in trace.ancestors(test) if group.title), test.title]
-            groups.setdefault(_folder_name(trace.path, titles), []).append((trace, index))
+        for index, name in enumerate(visibility.ask(_folder_names, trace)):
+            groups.setdefault(name, []).append((trace, index))
     return [group[:_MOST_COMPARED] for name, group in groups.items() if name and len(group) > 1]
 
 

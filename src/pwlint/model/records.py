@@ -13,7 +13,7 @@ from pwlint.model.resources import Resource, is_ordinary, names_a_test
 from pwlint.model.schedule import Schedule
 from pwlint.model.visibility import Visibility
 from pwlint.trace.effects import RecordEffect
-from pwlint.trace.files import Routine
+from pwlint.trace.files import Routine, Trace
 from pwlint.trace.operators import substitute
 from pwlint.trace.terms import Hole, Op, Term, describe, holes, is_fresh, kinds, literals, operation
 from pwlint.trace.words import nouns_of
@@ -154,15 +154,20 @@ def _fixed_pool(part: Hole | Op) -> Term:
 def shared_records(schedule: Schedule, visibility: Visibility) -> list[SharedRecord]:
     records: dict[Term, SharedRecord] = {}
     for trace in schedule.traces:
-        for routine in trace.routines:
-            effects = [effect for effect in visibility.effects(routine) if isinstance(effect, RecordEffect)]
-            for index, effect in enumerate(effects):
-                fields = [field for field in effect.identity if names_a_record(effect, field, trace.routines)]
-                if fields and is_in_earnest(effect, effects[:index]):
-                    for execution in schedule.executions(trace, routine):
-                        for field in fields:
-                            _add(records, execution, effect, field)
+        for routine, effect, fields in visibility.ask(_namings, trace):
+            for execution in schedule.executions(trace, routine):
+                for field in fields:
+                    _add(records, execution, effect, field)
     return list(records.values())
+
+
+def _namings(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, RecordEffect, list[str]]]:
+    for routine in trace.routines:
+        effects = [effect for effect in visibility.effects(routine) if isinstance(effect, RecordEffect)]
+        for index, effect in enumerate(effects):
+            fields = [field for field in effect.identity if names_a_record(effect, field, trace.routines)]
+            if fields and is_in_earnest(effect, effects[:index]):
+                yield routine, effect, fields
 
 
 def names_a_record(effect: RecordEffect, field: str, routines: Sequence[Routine]) -> bool:

@@ -7,6 +7,7 @@ from copy import copy
 
 from pwlint.model.executions import Execution
 from pwlint.model.launches import Launch, Project, retries_of
+from pwlint.model.memory import Memory
 from pwlint.trace.files import Routine, Setting, Test, Trace
 from pwlint.trace.terms import Term, describe, kinds, truth
 
@@ -15,10 +16,16 @@ _PROJECT_KINDS = frozenset({"project", "use"})
 
 class Schedule:
     def __init__(
-        self, launch: Launch, specs: list[Trace], global_hooks: list[Trace], files: Container[Term]
+        self,
+        launch: Launch,
+        specs: list[Trace],
+        global_hooks: list[Trace],
+        files: Container[Term],
+        memory: Memory,
     ) -> None:
         self.launch = launch
         self.files = files
+        self.memory = memory
         self._projects = {
             trace.path: [project for project in launch.projects if project.runs_file(trace.path)]
             for trace in specs

@@ -10,8 +10,9 @@ from typing import TypeVar
 from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
 from pwlint.model.resources import Resource
 from pwlint.model.schedule import Schedule
-from pwlint.model.visibility import Visibility
+from pwlint.model.visibility import Visibility, effects_of
 from pwlint.trace.effects import Effect
+from pwlint.trace.files import Routine, Trace
 from pwlint.trace.terms import Term, is_fresh
 
 E = TypeVar("E", bound=Effect)
@@ -29,12 +30,18 @@ class Contended(Resource[E]):
 def accesses(
     schedule: Schedule, visibility: Visibility, kind: type[E], where: Callable[[E], object]
 ) -> Iterator[Access[E]]:
+    return performed(
+        schedule, lambda trace: [pair for pair in visibility.ask(effects_of, trace, kind) if where(pair[1])]
+    )
+
+
+def performed(
+    schedule: Schedule, chosen_from: Callable[[Trace], Iterable[tuple[Routine, E]]]
+) -> Iterator[Access[E]]:
     for trace in schedule.traces:
-        for routine in trace.routines:
-            for effect in visibility.effects(routine):
-                if isinstance(effect, kind) and where(effect):
-                    found = (access(execution, effect) for execution in schedule.executions(trace, routine))
-                    yield from filter(None, found)
+        for routine, effect in chosen_from(trace):
+            found = (access(execution, effect) for execution in schedule.executions(trace, routine))
+            yield from filter(None, found)
 
 
 def by_address(found: Iterable[Access[E]], address_of: Callable[[Access[E]], Term]) -> list[Contended[E]]:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from pwlint.model.accesses import Access
 from pwlint.model.executions import Execution
 from pwlint.model.schedule import Schedule, can_overlap
-from pwlint.model.sharing import accesses
-from pwlint.model.visibility import Visibility
+from pwlint.model.sharing import performed
+from pwlint.model.visibility import Visibility, effects_of
 from pwlint.source import Site
 from pwlint.trace.effects import Effect, FileEffect, RecordEffect
-from pwlint.trace.files import UNSET, Routine
+from pwlint.trace.files import UNSET, Routine, Trace
 from pwlint.trace.terms import Term, describe, fields_of, holes, is_fresh, kinds, literals
 from pwlint.trace.words import words_in, words_of
 
@@ -96,6 +96,23 @@ def _login_of(run: Execution, routine: Routine) -> _Login | None:
     return None if is_own else login
 
 
+def _changes(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, RecordEffect]]:
+    for routine, effect in visibility.ask(effects_of, trace, RecordEffect):
+        if routine.kind in ("test", "group") and (changed := changed_singleton(effect)):
+            if changed[0] == "login" or not has_own_account(routine.effects):
+                yield routine, effect
+
+
+def _global_uses(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, RecordEffect]]:
+    for routine, effect in visibility.ask(effects_of, trace, RecordEffect):
+        if _GLOBAL.intersection(words_in(_without_query(effect))):
+            yield routine, effect
+
+
+def _without_query(effect: RecordEffect) -> str:
+    return describe(effect.collection).partition("?")[0]
+
+
 class Singletons:
     def __init__(self, schedule: Schedule, visibility: Visibility) -> None:
         self._schedule = schedule
@@ -112,16 +129,14 @@ class Singletons:
         return users
 
     def disturbances(self) -> Iterator[Disturbance]:
-        for change in accesses(self._schedule, self._visibility, RecordEffect, changed_singleton):
+        for change in performed(self._schedule, partial(self._visibility.ask, _changes)):
             run, changed = change.execution, changed_singleton(change.effect)
-            if changed is None or run.retry or run.routine.kind not in ("test", "group"):
+            if changed is None or run.retry:
                 continue
             owner, what = changed
             login = _login_of(run, run.routine) if owner == "login" else None
             # A test that signs in by itself has a session of its own.
             if owner == "login" and (login is None or (what in ("session", "cart") and not login.is_saved)):
-                continue
-            if owner == "application" and has_own_account(run.routine.effects):
                 continue
             others = self._users.get(login.key, []) if login else self._users_of_path(change)
             host = run.value(change.effect.host)
@@ -137,10 +152,10 @@ class Singletons:
     def _users_of_path(self, change: Access[RecordEffect]) -> list[Execution]:
         path = describe(change.effect.collection)
 
-        def is_near(effect: RecordEffect) -> bool:
-            other = describe(effect.collection).partition("?")[0]
-            return bool(_GLOBAL.intersection(words_in(other))) and (
-                other.startswith(path) or path.startswith(other)
-            )
+        def near(trace: Trace) -> Iterator[tuple[Routine, RecordEffect]]:
+            for routine, effect in self._visibility.ask(_global_uses, trace):
+                other = _without_query(effect)
+                if other.startswith(path) or path.startswith(other):
+                    yield routine, effect
 
-        return [each.execution for each in accesses(self._schedule, self._visibility, RecordEffect, is_near)]
+        return [each.execution for each in performed(self._schedule, near)]

@@ -11,6 +11,7 @@ from pwlint.model.configs import Config, is_unstable
 from pwlint.model.files import Disk, SharedFile, Wipe
 from pwlint.model.folders import FolderClash, folder_clashes, lookalike_tests
 from pwlint.model.launches import Launch
+from pwlint.model.memory import Memory
 from pwlint.model.ordering import (
     Dependency,
     LateCleanup,
@@ -24,13 +25,30 @@ from pwlint.model.reporters import Reporter
 from pwlint.model.schedule import Schedule
 from pwlint.model.sharing import Contended, accesses, by_address
 from pwlint.model.singletons import Disturbance, Singletons
-from pwlint.model.visibility import Visibility
+from pwlint.model.visibility import Visibility, effects_of
 from pwlint.source import Site
 from pwlint.trace.effects import Effect
 from pwlint.trace.files import Declaration, Routine, Trace
 from pwlint.trace.terms import Term
 
 E = TypeVar("E", bound=Effect)
+
+
+def _overwrites(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, Overwrite]]:
+    return ((routine, each) for routine in trace.routines for each in overwrites(visibility.effects(routine)))
+
+
+def _late_cleanups(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, LateCleanup]]:
+    for routine in trace.routines:
+        if routine.kind == "test":
+            yield from ((routine, each) for each in late_cleanups(trace, visibility.effects(routine)))
+
+
+def _computed_titles(trace: Trace, _: Visibility) -> Iterator[tuple[int, Declaration]]:
+    for index, test in enumerate(trace.tests):
+        yield from (
+            (index, each) for each in (*trace.ancestors(test), test) if not isinstance(each.title, str)
+        )
 
 
 class Suite:
@@ -41,7 +59,7 @@ class Suite:
     ) -> None:
         self._traces = traces
         self._schedules = schedules
-        self._visibility = Visibility(traces, excused)
+        self._visibility = Visibility(traces, excused, schedules[0].memory if schedules else Memory())
 
     @property
     def launches(self) -> list[Launch]:
@@ -54,9 +72,8 @@ class Suite:
     @cached_property
     def _by_kind(self) -> dict[type, list[tuple[Routine, Any]]]:
         index: dict[type, list[tuple[Routine, Any]]] = {}
-        for _, routine in self._routines:
-            for effect in self._visibility.effects(routine):
-                index.setdefault(type(effect), []).append((routine, effect))
+        for pair in self._visibility.ask_all(effects_of, Effect):
+            index.setdefault(type(pair[1]), []).append(pair)
         return index
 
     def effects(self, kind: type[E]) -> Iterator[tuple[Routine, E]]:
@@ -77,8 +94,7 @@ class Suite:
 
     def overwrites(self) -> Iterator[Overwrite]:
         """The files that one attempt writes more than once."""
-        for _, routine in self._routines:
-            yield from overwrites(self._visibility.effects(routine))
+        return (overwrite for _, overwrite in self._visibility.ask_all(_overwrites))
 
     @cached_property
     def _disks(self) -> list[Disk]:
@@ -106,7 +122,7 @@ class Suite:
 
     def folder_clashes(self) -> Iterator[FolderClash]:
         """The executions that Playwright gives one output folder."""
-        lookalikes = lookalike_tests(self._traces)
+        lookalikes = lookalike_tests(self._traces, self._visibility)
         for schedule in self._schedules:
             yield from folder_clashes(schedule, lookalikes)
 
@@ -123,9 +139,7 @@ class Suite:
 
     def late_cleanups(self) -> Iterator[LateCleanup]:
         """Clean-ups in a test's body that a failed assertion skips."""
-        for trace, routine in self._routines:
-            if routine.kind == "test":
-                yield from late_cleanups(trace, self._visibility.effects(routine))
+        return (cleanup for _, cleanup in self._visibility.ask_all(_late_cleanups))
 
     def reporters(self) -> Iterator[Reporter]:
         for trace, routine in self._routines:
@@ -149,7 +163,6 @@ class Suite:
         for schedule in self._schedules:
             for trace in schedule.traces:
                 assigned = [*schedule.launch.assigned, *trace.assigned]
-                for index, test in enumerate(trace.tests):
-                    for each in (*trace.ancestors(test), test):
-                        if not isinstance(each.title, str) and is_unstable(each.title, assigned):
-                            yield from [each] if schedule.attempts(trace, index) else ()
+                for index, each in self._visibility.ask(_computed_titles, trace):
+                    if is_unstable(each.title, assigned) and schedule.attempts(trace, index):
+                        yield each
