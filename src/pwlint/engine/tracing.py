@@ -35,7 +35,7 @@ def prepare_process() -> None:
     gc.disable()
 
 
-def trace_encoded(sources: ProjectSources, entry: Entry) -> _Traced:
+def _trace(sources: ProjectSources, entry: Entry) -> _Traced:
     from pwlint.runners.entries import trace_entry
 
     workspace = sources.workspace
@@ -69,7 +69,7 @@ def _start_worker(root: str, overlays: Mapping[str, bytes], also: Sequence[str])
 
 
 def _trace_batch(batch: Sequence[Entry]) -> list[_Traced]:
-    return [trace_encoded(_worker_sources[0], entry) for entry in batch]
+    return [_trace(_worker_sources[0], entry) for entry in batch]
 
 
 class Tracer:
@@ -96,7 +96,7 @@ class Tracer:
         size = sum(len(self._sources.text(entry.path)) for entry in entries)
         jobs = min(self._jobs, len(entries), size // _BYTES_WORTH_A_PROCESS)
         if jobs < 2:
-            yield from (trace_encoded(self._sources, entry) for entry in entries)
+            yield from (_trace(self._sources, entry) for entry in entries)
             return
         from concurrent.futures import ProcessPoolExecutor
 

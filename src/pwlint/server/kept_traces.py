@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 
 import msgspec
 
-from pwlint.engine.tracing import Progress, Tracer, trace_encoded
+from pwlint.engine.tracing import Progress, Tracer
 from pwlint.runners.sources import ProjectSources
 from pwlint.trace.files import Entry, Trace
 
@@ -30,7 +30,7 @@ class KeptTraces(Tracer):
             if key not in self._kept or self._kept[key][0] != entry:
                 if progress:
                     progress(len(found), len(entries))
-                _, encoded, stamps = trace_encoded(self._sources, entry)
+                [(_, encoded, stamps)] = self._compute([entry])
                 self._kept[key] = entry, msgspec.msgpack.decode(encoded, type=Trace), frozenset(stamps)
             found.append(self._kept[key][1])
         return found
