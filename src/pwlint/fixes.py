@@ -84,5 +84,19 @@ class MoveOption(Struct, frozen=True):
     neighbour: Site
 
 
+class AddKey(Struct, frozen=True):
+    """Adds the line `text` to a workflow, above the key at `site`."""
+
+    site: Site
+    text: str
+
+
+class AppendToValue(Struct, frozen=True):
+    """Adds `text` to the end of a workflow's value."""
+
+    site: Site
+    text: str
+
+
 Rewrite: TypeAlias = AddAwait | MoveToTestFolder | AddToName | AddOption | RenameOption | MoveOption
-Remedy: TypeAlias = Fix | Rewrite
+Remedy: TypeAlias = Fix | Rewrite | AddKey | AppendToValue

@@ -19,7 +19,7 @@ def example(page, heading):
     assert section, f"the page has no {heading} example"
     files = {}
     for block in re.findall(r"(?s)```\w+\n(.*?)```", section[1]):
-        named = re.match(r"// ([\w./-]+\.\w+)\n", block)
+        named = re.match(r"(?://|#) ([\w./-]+\.\w+)\n", block)
         files[named[1] if named else "example.spec.ts"] = block[named.end() if named else 0 :]
     return files
 

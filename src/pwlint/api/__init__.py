@@ -1,7 +1,7 @@
 """All that a rule may import."""
 
 from pwlint.api.rule import Finding, Rule
-from pwlint.fixes import AddAwait, AddOption, Edit, Fix, MoveOption, RenameOption
+from pwlint.fixes import AddAwait, AddKey, AddOption, AppendToValue, Edit, Fix, MoveOption, RenameOption
 from pwlint.model.accesses import Access, Axis, Meeting
 from pwlint.model.attachments import earlier_namesake, secret_in
 from pwlint.model.configs import Config, Destination, Option, capture_mode, is_unstable
@@ -9,6 +9,7 @@ from pwlint.model.executions import Execution
 from pwlint.model.files import SharedFile, Wipe, is_in_test_folder
 from pwlint.model.flakes import fails_on
 from pwlint.model.folders import FolderClash, leaves_folder, missing_folder
+from pwlint.model.jobs import CiJob
 from pwlint.model.launches import Launch, Project
 from pwlint.model.ordering import Dependency, LateCleanup
 from pwlint.model.overwrites import Overwrite
@@ -19,6 +20,7 @@ from pwlint.model.schedule import can_overlap
 from pwlint.model.sharing import Contended
 from pwlint.model.singletons import Disturbance
 from pwlint.model.suite import Suite
+from pwlint.model.workflows import Artifact, Workflow, missed_paths, wiped_outputs
 from pwlint.source import Note, Site
 from pwlint.trace.effects import (
     Attach,
@@ -43,17 +45,22 @@ from pwlint.trace.effects import (
 )
 from pwlint.trace.files import Declaration, Routine, Setting
 from pwlint.trace.operators import without
+from pwlint.trace.pipelines import Step, may_vary, readable
 from pwlint.trace.terms import Hole, Term, describe, kinds, operations, pieces
 
 __all__ = [
     "RESULT_KINDS",
     "Access",
     "AddAwait",
+    "AddKey",
     "AddOption",
+    "AppendToValue",
+    "Artifact",
     "Attach",
     "Axis",
     "Call",
     "Check",
+    "CiJob",
     "Config",
     "Contended",
     "Declaration",
@@ -97,11 +104,13 @@ __all__ = [
     "SharedRecord",
     "Site",
     "Snapshot",
+    "Step",
     "Suite",
     "Term",
     "Throw",
     "Wipe",
     "Work",
+    "Workflow",
     "callers",
     "can_overlap",
     "capture_mode",
@@ -113,10 +122,14 @@ __all__ = [
     "kinds",
     "leaves_folder",
     "listing",
+    "may_vary",
+    "missed_paths",
     "missing_folder",
     "operations",
     "pieces",
+    "readable",
     "secret_in",
     "values_for",
+    "wiped_outputs",
     "without",
 ]

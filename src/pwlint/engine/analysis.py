@@ -9,21 +9,20 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from pwlint.engine.discovery import Discovery
+from pwlint.engine.launching import Launcher, located
 from pwlint.engine.tracing import Progress, Tracer
-from pwlint.knowledge import DeclaredSchedule
-from pwlint.model.configs import reporters_of
+from pwlint.engine.workflow_files import workflows_of
 from pwlint.model.launches import Launch, build_launch
 from pwlint.model.memory import Memory
 from pwlint.model.schedule import Schedule
+from pwlint.model.suite import Suite
+from pwlint.model.workflows import Workflow
 from pwlint.options import Options
 from pwlint.runners.sources import ProjectSources
-from pwlint.source import Problem
-from pwlint.trace.files import ENVIRONMENTS, UNSET, Entry, Trace
-from pwlint.trace.terms import Term
+from pwlint.source import Problem, Site
+from pwlint.trace.files import UNSET, Entry, Trace
 from pwlint.workspace.versions import newest_playwright
 
-_FLAGS = ("--retries", "--fail-on-flaky-tests")
-_WHERE = {"laptop": "on a laptop", "CI": "on CI"}
 _DEFAULTS = "Playwright's defaults"
 
 
@@ -35,6 +34,17 @@ class Analysis:
     schedules: list[Schedule]
     problems: list[Problem]
     notes: list[str]
+    workflows: list[Workflow]
+
+    def suite(self, excused: frozenset[Site] = frozenset()) -> Suite:
+        return Suite(self.traces, self.schedules, excused, self.workflows)
+
+    @property
+    def workflow_files(self) -> set[str]:
+        """The workflows, actions and scripts on the way to a test command."""
+        steps = [step for workflow in self.workflows for job in workflow.jobs for step in job.steps]
+        sites = [*(step.head for step in steps), *(each.site for step in steps for each in step.invocations)]
+        return {*(site.file for site in sites), *(workflow.path for workflow in self.workflows)}
 
 
 def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress: Progress | None) -> Analysis:
@@ -44,7 +54,9 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     configs = tracer.traces([Entry(path, "config") for path in candidates])
     if not options.playwright_configs:
         configs = discovery.configs(configs)
-    launches = [launch for config in configs for launch in _launches(sources, config, options)]
+    workflows = workflows_of(sources.workspace)
+    launcher = Launcher(sources, options, configs, workflows.pipelines)
+    launches = list(launcher.launches())
     hooks = {launch: list(_global_hooks(sources, launch)) for launch in launches}
     hook_paths = {path for paths in hooks.values() for path in paths}
     paths = {*discovery.modules(launches), *hook_paths} - {trace.path for trace in configs}
@@ -77,8 +89,11 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
         *(trace for trace in traced.values() if trace.uses_playwright or trace.path in hook_paths),
     ]
     unread = [trace for trace in traced.values() if _may_hide_tests(sources, trace, bool(relevant))]
-    problems = sorted({problem for trace in (*relevant, *unread) for problem in trace.problems})
-    return Analysis(relevant, schedules, problems, notes)
+    problems = {problem for trace in (*relevant, *unread) for problem in trace.problems}
+    problems |= {*workflows.problems, *launcher.problems} if relevant or workflows.pipelines else set()
+    by_invocation = {each: schedule for schedule in schedules for each in schedule.launch.invocations}
+    followed = [Workflow(pipeline, sources.workspace.root, by_invocation) for pipeline in workflows.pipelines]
+    return Analysis(relevant, schedules, sorted(problems), notes, followed)
 
 
 def _may_hide_tests(sources: ProjectSources, trace: Trace, has_suite: bool) -> bool:
@@ -95,50 +110,11 @@ def _may_hide_tests(sources: ProjectSources, trace: Trace, has_suite: bool) -> b
     )
 
 
-def _launches(sources: ProjectSources, config: Trace, options: Options) -> Iterator[Launch]:
-    folder = posixpath.dirname(config.path)
-    package = sources.resolver.package_folder(config.path) or folder
-    name = posixpath.relpath(config.path, options.cwd)
-    listed = (each for each in reversed(options.knowledge.schedules) if each.config == config.path)
-    declared, flags = next(listed, DeclaredSchedule(config.path)), options.what_if
-    what_if = replace(
-        flags, workers=flags.workers or declared.workers, shards=flags.shards or declared.shards
-    )
-    flags_seen = _flags_seen(sources, package)
-    for environment, variables in ENVIRONMENTS.items():
-        settings = config.settings.get(environment, UNSET)
-        launch = Launch(f"{name} {_WHERE[environment]}", config.path, folder, settings, variables)
-        launch.has_backend_per_shard = declared.backend_per_shard
-        launch.assigned, launch.flags_seen = config.assigned, flags_seen
-        launch.reporter_files = frozenset(
-            _located(sources, launch, [name for name, _ in reporters_of(launch)])
-        )
-        yield build_launch(launch, package, what_if)
-
-
-def _flags_seen(sources: ProjectSources, package: str) -> frozenset[str]:
-    workspace = sources.workspace
-    workflows = (path for path in workspace.files() if path.endswith((".yml", ".yaml")) and "/.git" in path)
-    texts = [
-        sources.text(path)
-        for path in (f"{package}/package.json", f"{workspace.root}/package.json", *workflows)
-    ]
-    return frozenset(flag for flag in _FLAGS if any(flag.encode() in text for text in texts))
-
-
 def _global_hooks(sources: ProjectSources, launch: Launch) -> Iterator[str]:
     listed = (
         setting for key in ("globalSetup", "globalTeardown") for setting in launch.settings[key].as_list()
     )
-    return _located(sources, launch, [launch.settle(setting.value) for setting in listed])
-
-
-def _located(sources: ProjectSources, launch: Launch, specifiers: Sequence[Term]) -> Iterator[str]:
-    for specifier in specifiers:
-        if isinstance(specifier, str) and launch.config:
-            relative = posixpath.relpath(posixpath.join(launch.folder, specifier), launch.folder)
-            if found := sources.locate(f"./{relative}", launch.config):
-                yield found
+    return located(sources, launch, [launch.settle(setting.value) for setting in listed])
 
 
 def _default_schedules(

@@ -15,7 +15,7 @@ CommentReader: TypeAlias = Callable[[bytes, str, bytes], list[tuple[Site, str]]]
 FORMS = ("pwlint-disable-next-line", "pwlint-disable-line", "pwlint-disable")
 _WORD = b"pwlint-disable"
 _DIRECTIVE = re.compile(r"(pwlint-disable[\w-]*)(.*?)(?:\s--+(.*))?", re.DOTALL)
-_COMMENT_LINES = re.compile(rb"(?:[ \t]*//.*\n)*")
+_COMMENT_LINES = re.compile(rb"(?:[ \t]*(?://|# ).*\n)*")
 
 
 def _script_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, str]]:
@@ -24,7 +24,16 @@ def _script_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, 
     return comments_with(word, path, source)
 
 
-_READERS: dict[str, CommentReader] = dict.fromkeys("ts tsx mts cts js jsx mjs cjs".split(), _script_comments)
+def _yaml_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, str]]:
+    from pwlint.frontends.yaml import comments_with
+
+    return comments_with(word, path, source)
+
+
+_READERS: dict[str, CommentReader] = {
+    **dict.fromkeys("ts tsx mts cts js jsx mjs cjs".split(), _script_comments),
+    **dict.fromkeys(("yml", "yaml"), _yaml_comments),
+}
 
 
 def may_hold_comments(path: str) -> bool:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from pwlint.fixes import Edit
 from pwlint.options import Options
 from pwlint.report import Report, ReportedFix, ReportedProblem
-from pwlint.source import Site
+from pwlint.source import Refusal, Site
 from pwlint.workspace.files import Workspace
 from pwlint.workspace.paths import join
 from pwlint.workspace.writing import Changed, replace_text
@@ -140,4 +140,11 @@ def edited(text: bytes, edits: set[Edit]) -> bytes:
 def _still_parses(file: str, text: bytes) -> bool:
     from pwlint.frontends.typescript import SUFFIXES, lower
 
+    if file.endswith((".yml", ".yaml")):
+        from pwlint.frontends.yaml import read_yaml
+
+        try:
+            read_yaml(file, text)
+        except Refusal:
+            return False
     return not file.endswith(tuple(SUFFIXES)) or not lower(file, text).problems

@@ -35,13 +35,19 @@ def located(sources: ProjectSources, launch: Launch, specifiers: Sequence[Term])
     folder = posixpath.dirname(launch.config or "")
     for specifier in specifiers:
         if isinstance(specifier, str) and launch.config:
-            if found := sources.locate(f"./{posixpath.relpath(join(folder, specifier), folder)}", launch.config):
+            if found := sources.locate(
+                f"./{posixpath.relpath(join(folder, specifier), folder)}", launch.config
+            ):
                 yield found
 
 
 class Launcher:
     def __init__(
-        self, sources: ProjectSources, options: Options, configs: Sequence[Trace], pipelines: Sequence[Pipeline]
+        self,
+        sources: ProjectSources,
+        options: Options,
+        configs: Sequence[Trace],
+        pipelines: Sequence[Pipeline],
     ) -> None:
         self._sources = sources
         self._options = options
@@ -57,7 +63,9 @@ class Launcher:
                     if config := config_of(each, self._configs):
                         starts[config.path].append((pipeline, job, each))
                     elif read_flags(each.args).last("--config") and not self._options.playwright_configs:
-                        self.problems.add(Problem(each.site, "launch", "the config of this command was not found"))
+                        self.problems.add(
+                            Problem(each.site, "launch", "the config of this command was not found")
+                        )
         for path, config in self._configs.items():
             yield self._build(self._plain(config, "laptop"))
             if starts[path]:
@@ -84,10 +92,13 @@ class Launcher:
             deciding = {
                 name: value
                 for name, value in each.variables.items()
-                if (name.encode() in read or name.startswith("PLAYWRIGHT_")) and not re.search("SHARD|NODE_INDEX", name)
+                if (name.encode() in read or name.startswith("PLAYWRIGHT_"))
+                and not re.search("SHARD|NODE_INDEX", name)
             }
             given = {name: values for name, values in flags.given.items() if name != "--shard"}
-            groups.setdefault(repr((each.site, each.cwd, given, flags.filters, flags.shards, deciding)), []).append(start)
+            groups.setdefault(
+                repr((each.site, each.cwd, given, flags.filters, flags.shards, deciding)), []
+            ).append(start)
         for group in list(groups.values())[:_MOST_LAUNCHES]:
             yield self._from_command(config, group)
         for (_, _, each), *_ in list(groups.values())[_MOST_LAUNCHES:][:1]:
@@ -108,21 +119,32 @@ class Launcher:
         name = f"job {job.name} of {workflow}{_summary(flags)}"
         launch = Launch(name, config.path, first.cwd, settings, {**variables, **ENVIRONMENTS["CI"]})
         launch.flags, launch.forced, launch.invocations = flags, forced, [each for _, _, each in group]
+        launch.replaced_reporters = written["reporter"].as_term() if "reporter" in forced else None
         return self._build(launch, flags.shards)
 
     def _build(self, launch: Launch, shards: int | None = None) -> Launch:
         assert launch.config
-        listed = (each for each in reversed(self._options.knowledge.schedules) if each.config == launch.config)
+        listed = (
+            each for each in reversed(self._options.knowledge.schedules) if each.config == launch.config
+        )
         declared, asked = next(listed, DeclaredSchedule(launch.config)), self._options.what_if
-        what_if = replace(asked, workers=asked.workers or declared.workers, shards=asked.shards or declared.shards or shards)
+        what_if = replace(
+            asked, workers=asked.workers or declared.workers, shards=asked.shards or declared.shards or shards
+        )
         launch.has_backend_per_shard = declared.backend_per_shard
         launch.assigned = self._configs[launch.config].assigned
-        launch.reporter_files = frozenset(located(self._sources, launch, [name for name, _ in reporters_of(launch)]))
+        launch.reporter_files = frozenset(
+            located(self._sources, launch, [name for name, _ in reporters_of(launch)])
+        )
         package = self._sources.resolver.package_folder(launch.config) or posixpath.dirname(launch.config)
         return build_launch(launch, package, what_if)
 
 
 def _summary(flags: Flags) -> str:
-    shown = [f"{name}={value}" for name in ("--project", "--workers", "--retries") for value in flags.given.get(name, ())]
+    shown = [
+        f"{name}={value}"
+        for name in ("--project", "--workers", "--retries")
+        for value in flags.given.get(name, ())
+    ]
     shown += [f"{flags.shards} shards"] if flags.shards else []
     return readable(f" ({', '.join(shown)})") if shown else ""

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from pwlint.api import Rule, Suite
+from pwlint.api import Rule
 from pwlint.engine.analysis import Analysis, analyse
 from pwlint.engine.coverage import Coverage
 from pwlint.engine.directives import may_hold_comments, read_directives
@@ -58,7 +58,7 @@ def check_project(
     analysis = analyse(sources, tracer, rulebook.analysis_options(), progress)
 
     coverage = Coverage(options, rulebook, _unread(analysis))
-    modules = {module for trace in analysis.traces for module in trace.modules}
+    modules = {module for trace in analysis.traces for module in trace.modules} | analysis.workflow_files
     silencer = Silencer(read_directives(sources, sorted({*code, *modules})), analysis)
     causes, crashes = _run_rules(analysis, coverage, silencer)
 
@@ -101,7 +101,7 @@ def _unread(analysis: Analysis) -> set[str]:
 def _run_rules(
     analysis: Analysis, coverage: Coverage, silencer: Silencer
 ) -> tuple[list[Cause], list[Problem]]:
-    suite, rulebook = Suite(analysis.traces, analysis.schedules), coverage.rulebook
+    suite, rulebook = analysis.suite(), coverage.rulebook
     found: list[Cause] = []
     left: list[Cause] = []
     problems: list[Problem] = []
@@ -140,6 +140,7 @@ def _count_tests(analysis: Analysis, coverage: Coverage, has_problems: bool) -> 
         # A config, a global setup or a reporter serves the whole suite.
         serving = (trace for trace in analysis.traces if not DEFAULT_SPEC.search(trace.path))
         is_served = any(coverage.is_named(module) for trace in serving for module in trace.modules)
+        is_served = is_served or any(map(coverage.is_named, analysis.workflow_files))
         is_context = has_problems and not any(map(_may_hold_tests, coverage.options.paths or ["."]))
         counted = specs if is_served or is_context else []
     return len({test.site for trace in counted for test in trace.tests})

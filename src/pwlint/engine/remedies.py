@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from pwlint.fixes import Edit, Fix, Remedy
+from pwlint.fixes import AddKey, AppendToValue, Edit, Fix, Remedy
 from pwlint.workspace.files import Unreadable, Workspace
 
 
 def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
     """None when the code has a shape that cannot be rewritten with confidence."""
     try:
+        if isinstance(remedy, (AddKey, AppendToValue)):
+            from pwlint.frontends.yaml_rewrites import rewrite_yaml
+
+            found = rewrite_yaml(workspace.source(remedy.site.file), remedy)
+            return found and realise(workspace, found)
         if not isinstance(remedy, Fix):
             from pwlint.frontends.typescript.rewrites import rewrite
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from pwlint.api import Finding, Rule, Suite
+from pwlint.api import Finding, Rule
 from pwlint.engine.analysis import Analysis
 from pwlint.engine.directives import FORMS, Directive
 from pwlint.engine.findings import Cause, run_rule
@@ -59,7 +59,7 @@ class Silencer:
         involved = {site for cause in causes for site in cause.sites}
 
         def rerun(excused: frozenset[Site]) -> dict[Site, Cause]:
-            found, crashes = run_rule(rule, Suite(self._analysis.traces, self._analysis.schedules, excused))
+            found, crashes = run_rule(rule, self._analysis.suite(excused))
             self.crashes += crashes
             # An excused call may also have cleaned up, and its absence must not invent a fault.
             return {each.finding.site: each for each in found if not involved.isdisjoint(each.sites)}

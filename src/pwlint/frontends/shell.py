@@ -84,7 +84,10 @@ def _word(node: Node, is_quoted: bool = False) -> Word:
     if node.type in ("string", "concatenation", "command_name"):
         inside = is_quoted or node.type == "string"
         return ("", *(part for child in node.named_children for part in _word(child, inside)))
-    if node.type in ("word", "number", "string_content", "test_operator", "variable_name") or not node.is_named:
+    if (
+        node.type in ("word", "number", "string_content", "test_operator", "variable_name")
+        or not node.is_named
+    ):
         return (re.sub(r"\\(.)", r"\1", text),)
     return (Variable("", None, is_quoted),)
 
@@ -93,7 +96,9 @@ def _assignment(node: Node) -> Assignment:
     value = node.child_by_field_name("value")
     values = [] if value is None else value.named_children if value.type == "array" else [value]
     words = tuple(_word(each, is_quoted=each is value) for each in values if each.type != "comment")
-    return Assignment(_text(node.child_by_field_name("name")), words, any(c.type == "+=" for c in node.children))
+    return Assignment(
+        _text(node.child_by_field_name("name")), words, any(c.type == "+=" for c in node.children)
+    )
 
 
 def _sequence(nodes: list[Node], line: int, depth: int) -> Compound:
@@ -114,13 +119,21 @@ def _if(nodes: list[Node], line: int, depth: int) -> Compound:
     if rest < len(nodes):
         is_elif = kinds[rest] == "elif_clause" and depth < _DEEPEST_NESTING
         clause = nodes[rest].children
-        otherwise = _if([*clause, *nodes[rest + 1 :]], line, depth + 1) if is_elif else _sequence(clause, line, depth)
-    return Compound("if", (_sequence(nodes[:then], line, depth), _sequence(nodes[then:rest], line, depth), otherwise), line)
+        otherwise = (
+            _if([*clause, *nodes[rest + 1 :]], line, depth + 1) if is_elif else _sequence(clause, line, depth)
+        )
+    return Compound(
+        "if",
+        (_sequence(nodes[:then], line, depth), _sequence(nodes[then:rest], line, depth), otherwise),
+        line,
+    )
 
 
 def _test_words(node: Node) -> list[Word]:
     is_group = node.type in ("test_command", "binary_expression", "unary_expression")
-    return [word for child in node.children for word in _test_words(child)] if is_group else [_word(node, True)]
+    return (
+        [word for child in node.children for word in _test_words(child)] if is_group else [_word(node, True)]
+    )
 
 
 def _lower(node: Node, depth: int) -> Shell:
@@ -132,10 +145,14 @@ def _lower(node: Node, depth: int) -> Shell:
         case "command" | "declaration_command" | "variable_assignment" | "variable_assignments":
             parts = [node] if node.type == "variable_assignment" else named
             assignments = tuple(_assignment(each) for each in parts if each.type == "variable_assignment")
-            words = [each for each in named if each.type != "variable_assignment" and "redirect" not in each.type]
+            words = [
+                each for each in named if each.type != "variable_assignment" and "redirect" not in each.type
+            ]
             return Command(tuple(map(_word, words)) if node.type == "command" else (), assignments, line)
         case "test_command":
-            return Command(tuple(_test_words(node)) if len(_text(node)) < 200 else ((Variable(""),),), (), line)
+            return Command(
+                tuple(_test_words(node)) if len(_text(node)) < 200 else ((Variable(""),),), (), line
+            )
         case "redirected_statement" if body:
             return _lower(body, depth + 1)
         case "list" | "pipeline" | "negated_command" | "subshell":

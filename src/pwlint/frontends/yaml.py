@@ -41,6 +41,10 @@ class Yaml:
     def __bool__(self) -> bool:
         return self is not MISSING
 
+    def head(self, key: str) -> Site:
+        """Where this key stands, or else the first one."""
+        return (self[key] or next(iter(self.fields.values()), self)).site
+
     def as_list(self) -> list[Yaml]:
         return [self] if self.text is not None else self.items
 
@@ -49,7 +53,9 @@ class Yaml:
 
     def plain(self) -> object:
         if self.text is None:
-            return [item.plain() for item in self.items] or {key: each.plain() for key, each in self.fields.items()}
+            return [item.plain() for item in self.items] or {
+                key: each.plain() for key, each in self.fields.items()
+            }
         if not self.is_quoted and re.fullmatch(r"true|false|-?(0|[1-9]\d{0,14})", self.text):
             return json.loads(self.text)
         return self.text
@@ -79,14 +85,18 @@ def comments_with(word: bytes, path: str, source: bytes) -> list[tuple[Site, str
         node = root.descendant_for_byte_range(*match.span())
         if node is not None and node.type == "comment":
             text = source[node.start_byte : node.end_byte].rstrip()
-            found[Site(path, node.start_byte, node.start_byte + len(text))] = text.decode().lstrip("#").strip()
+            found[Site(path, node.start_byte, node.start_byte + len(text))] = (
+                text.decode().lstrip("#").strip()
+            )
     return list(found.items())
 
 
 def read_yaml(path: str, source: bytes) -> Yaml:
     """The file's last document. Raises Refusal."""
     # The parser's own stack has room for only so many levels.
-    if re.search(rb"[\[{]{%d}|(?:- ){%d}|\n {%d}\S" % (DEEPEST_NESTING, DEEPEST_NESTING, DEEPEST_NESTING * 2), source):
+    if re.search(
+        rb"[\[{]{%d}|(?:- ){%d}|\n {%d}\S" % (DEEPEST_NESTING, DEEPEST_NESTING, DEEPEST_NESTING * 2), source
+    ):
         raise Refusal(Problem(Site(path, 0, 0), "limit", f"nested more than {DEEPEST_NESTING} deep"))
     root = _parse(source)
     if root.has_error:
@@ -134,7 +144,9 @@ class _Reader:
             return self._wrapped(node, found, depth)
         found.size += sum(part.size for part in (*found.items, *found.fields.values()))
         if found.size > LARGEST_DOCUMENT:
-            raise Refusal(Problem(site, "limit", f"has more than {LARGEST_DOCUMENT:,} values, with aliases expanded"))
+            raise Refusal(
+                Problem(site, "limit", f"has more than {LARGEST_DOCUMENT:,} values, with aliases expanded")
+            )
         return found
 
     def _wrapped(self, node: Node, empty: Yaml, depth: int) -> Yaml:

@@ -29,7 +29,9 @@ def overlaps(pattern: str, path: str) -> bool:
         return is_within(base, path) or is_within(path, base)
     depth = path.count("/") + 1
     leading = "/".join(pattern.split("/")[:depth])
-    return is_within(path, base) and (_takes(pattern, path) or "**" in leading or matches(leading.lstrip("/"), path))
+    return is_within(path, base) and (
+        _takes(pattern, path) or "**" in leading or matches(leading.lstrip("/"), path)
+    )
 
 
 def _takes(pattern: str, file: str) -> bool:
@@ -40,7 +42,11 @@ def _takes(pattern: str, file: str) -> bool:
 
 def is_hidden_from(upload: Upload, pattern: str, path: str) -> bool:
     """The action passes over a dot name at or below where its search starts."""
-    below = path.removeprefix(posixpath.dirname(base_of(pattern))) if is_within(path, base_of(pattern)) else posixpath.basename(base_of(pattern))
+    below = (
+        path.removeprefix(posixpath.dirname(base_of(pattern)))
+        if is_within(path, base_of(pattern))
+        else posixpath.basename(base_of(pattern))
+    )
     return not upload.keeps_hidden and any(name.startswith(".") for name in below.split("/"))
 
 

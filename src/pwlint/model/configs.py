@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -20,6 +21,12 @@ Level: TypeAlias = Literal["top", "project", "use", "reporter", "launchOptions",
 _NOT_IN_USE: dict[Level, list[str]] = {
     "launchOptions": "args chromiumSandbox devtools downloadsPath executablePath slowMo".split(),
     "contextOptions": "recordHar recordVideo strictSelectors".split(),
+}
+_VARIABLES = {
+    "html": ("PLAYWRIGHT_HTML_OUTPUT_DIR", "PLAYWRIGHT_HTML_REPORT"),
+    "blob": ("PLAYWRIGHT_BLOB_OUTPUT_DIR",),
+    "json": ("PLAYWRIGHT_JSON_OUTPUT_FILE", "PLAYWRIGHT_JSON_OUTPUT_NAME"),
+    "junit": ("PLAYWRIGHT_JUNIT_OUTPUT_FILE", "PLAYWRIGHT_JUNIT_OUTPUT_NAME"),
 }
 _DEFAULT_FOLDERS = {"html": ("outputFolder", "playwright-report"), "blob": ("outputDir", "blob-report")}
 
@@ -67,6 +74,7 @@ class Destination:
     site: Site
     order: int
     is_emptied_at_end: bool = False
+    kind: str = "results"
 
     def holds(self, other: Destination) -> bool:
         return self.path == other.path or self.path in paths.folders_above(other.path)
@@ -141,7 +149,8 @@ class Config:
             return None
         return truth(setting.value)
 
-    def destinations(self, launch: Launch) -> list[Destination]:
+    @staticmethod
+    def destinations(launch: Launch) -> list[Destination]:
         found = [
             Destination(
                 "`outputDir`",
@@ -155,10 +164,13 @@ class Config:
             key, default = _DEFAULT_FOLDERS.get(str(name), ("outputFile", ""))
             if name == "blob" and options["outputFile"]:
                 key, default = "outputFile", ""
-            given = launch.settle(options[key].value)
+            given, base = launch.settle(options[key].value), posixpath.dirname(launch.config or "")
+            # A variable wins over the option, and starts from the working folder.
+            if moved := next(filter(None, map(launch.variables.get, _VARIABLES.get(str(name), ()))), None):
+                given, base = moved, launch.folder
             if (given or default) and name in table().config.reporters and not options.is_open:
-                path = paths.resolve([launch.folder, given]) if given else f"{launch.package}/{default}"
+                path = paths.resolve([base, given]) if given else f"{launch.package}/{default}"
                 label = f"the {name} reporter's {'folder' if default else 'file'}"
                 site = options[key].site if given else options.site
-                found.append(Destination(label, paths.normalise(path), site, order, bool(default)))
+                found.append(Destination(label, paths.normalise(path), site, order, bool(default), str(name)))
         return found

@@ -42,7 +42,9 @@ class Flags:
     def shards(self) -> int | None:
         """A total that cannot be told counts as two."""
         total = (self.last("--shard") or "").partition("/")[2]
-        return None if "--shard" not in self.given else int(total) if total.isdecimal() and len(total) < 6 else 2
+        return (
+            None if "--shard" not in self.given else int(total) if total.isdecimal() and len(total) < 6 else 2
+        )
 
     def selection(self) -> tuple[object, ...]:
         """Equal for two commands that choose the same tests."""
@@ -57,7 +59,11 @@ class Flags:
         return Op("regex", (written[1], written[2]) if written else (text, "gi"))
 
     def settings(self, site: Site, cwd: str) -> dict[str, Setting]:
-        found = {key: Setting(site, _term(self.last(flag))) for flag, key in _SETTINGS.items() if flag in self.given}
+        found = {
+            key: Setting(site, _term(self.last(flag)))
+            for flag, key in _SETTINGS.items()
+            if flag in self.given
+        }
         if output := self.last("--output"):
             found["outputDir"] = Setting(site, _term(join(cwd, output)))
         if reporters := self.last("--reporter"):
@@ -69,7 +75,13 @@ class Flags:
 def _term(text: str | None) -> Term:
     if text is None:
         return True
-    return int(text) if text.isdecimal() and len(text) < 12 else text if is_settled(text) else Hole("flag", origin=text)
+    return (
+        int(text)
+        if text.isdecimal() and len(text) < 12
+        else text
+        if is_settled(text)
+        else Hole("flag", origin=text)
+    )
 
 
 def read_flags(args: Sequence[str]) -> Flags:

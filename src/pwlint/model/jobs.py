@@ -16,8 +16,9 @@ from pwlint.model.sharing import accesses
 from pwlint.model.visibility import Visibility
 from pwlint.source import Site
 from pwlint.trace.effects import FileEffect
-from pwlint.trace.pipelines import Invocation, Job, Pipeline, Step, Upload, is_settled
+from pwlint.trace.pipelines import Gate, Given, Invocation, Job, Pipeline, Step, Upload, is_settled
 from pwlint.trace.terms import describe, kinds, literals
+from pwlint.workspace.paths import join
 
 _ONLY_LOOK = frozenset({"test", "du", "head", "tail", "stat", "find"})
 
@@ -38,7 +39,9 @@ class Output:
 
 
 class CiJob:
-    def __init__(self, pipeline: Pipeline, job: Job, root: str, schedules: Mapping[Invocation, Schedule]) -> None:
+    def __init__(
+        self, pipeline: Pipeline, job: Job, root: str, schedules: Mapping[Invocation, Schedule]
+    ) -> None:
         self.pipeline = pipeline
         self.job = job
         self.steps = job.steps
@@ -78,15 +81,25 @@ class CiJob:
 
     @cached_property
     def outputs(self) -> list[Output]:
-        return [output for step in self.steps for each in step.invocations for output in self._outputs(step, each)]
+        return [
+            output for step in self.steps for each in step.invocations for output in self._outputs(step, each)
+        ]
 
     def _outputs(self, step: Step, invocation: Invocation) -> Iterator[Output]:
         if launch := self.launch_of(invocation):
             found: dict[object, Destination] = {each.path: each for each in Config.destinations(launch)}
-            yield from (Output(path, each.kind, invocation, step) for path, each in found.items() if isinstance(path, str))
-        elif invocation.tool == "merge" and "html" in (read_flags(invocation.args).last("--reporter") or "html"):
+            yield from (
+                Output(path, each.kind, invocation, step)
+                for path, each in found.items()
+                if isinstance(path, str)
+            )
+        elif invocation.tool == "merge" and "html" in (
+            read_flags(invocation.args).last("--reporter") or "html"
+        ):
             folder = invocation.variables.get("PLAYWRIGHT_HTML_OUTPUT_DIR", "playwright-report")
-            yield Output(posixpath.normpath(posixpath.join(invocation.cwd, folder)), "merged", invocation, step)
+            yield Output(
+                posixpath.normpath(posixpath.join(invocation.cwd, folder)), "merged", invocation, step
+            )
 
     def outputs_in(self, step: Step) -> list[Output]:
         """Those of earlier steps that this step uploads."""
@@ -94,16 +107,76 @@ class CiJob:
         return [
             output
             for output in self.outputs
-            if output.step in earlier and any(artifacts.overlaps(pattern, output.path) for pattern in patterns)
+            if output.step in earlier
+            and any(artifacts.overlaps(pattern, output.path) for pattern in patterns)
         ]
 
     @cached_property
     def evidence_uploads(self) -> list[tuple[Step, Upload]]:
-        return [(step, step.upload) for step in self.steps if step.upload and self._is_evidence(step, step.upload)]
+        return [
+            (step, step.upload) for step in self.steps if step.upload and self._is_evidence(step, step.upload)
+        ]
 
     def _is_evidence(self, step: Step, upload: Upload) -> bool:
-        is_usual = any(artifacts.has_usual_name(pattern, self._root) for pattern in artifacts.included(upload))
-        return bool(self.outputs_in(step)) or (is_usual and any(each.invocations for each in self.before(step)))
+        is_usual = any(
+            artifacts.has_usual_name(pattern, self._root) for pattern in artifacts.included(upload)
+        )
+        return bool(self.outputs_in(step)) or (
+            is_usual and any(each.invocations for each in self.before(step))
+        )
+
+    def skipped_on_failure(self, upload: Step) -> tuple[Step, Gate] | None:
+        """The test step whose failure skips the upload, and the condition that does so."""
+        assert upload.upload
+        patterns = artifacts.included(upload.upload)
+        for tests in (
+            step
+            for step in self.before(upload)
+            if step.fails and not all(each.updates_snapshots for each in step.tests)
+        ):
+            rescued = [
+                pattern
+                for step, other in self.evidence_uploads
+                if step in self.after(tests) and not step.stopped_by(tests)
+                for pattern in artifacts.included(other)
+            ]
+            is_kept = any(
+                artifacts.overlaps(other, artifacts.base_of(own)) for own in patterns for other in rescued
+            )
+            if (gate := upload.stopped_by(tests)) and not is_kept:
+                return tests, gate
+        return None
+
+    def outside_retries(self) -> Iterator[Site]:
+        yield from [self.job.retry] if self.job.retry else ()
+        for step in self.test_steps:
+            reruns = (
+                each.site
+                for each in step.tests
+                if "--last-failed" in each.args and step is not self.test_steps[0]
+            )
+            yield from [step.retry] if step.retry else reruns
+
+    def was_meant_for_evidence(self, path: str) -> bool:
+        """Whether it has one of Playwright's usual names, or is where the config would have written."""
+        configured = {
+            join(launch.folder, text)
+            for launch in self.launches
+            for text in literals(launch.replaced_reporters)
+        }
+        return (
+            posixpath.basename(path) in ("playwright-report", "test-results", "blob-report")
+            or path in configured
+        )
+
+    def logins_in(self, step: Step) -> Iterator[tuple[Given, str, Site]]:
+        """Each saved login that the step uploads, with the path that takes it and where it is saved."""
+        upload, earlier = step.upload, self.before(step)
+        tests = [each for each in earlier if each.tests]
+        for file, site in self._saved_logins() if upload and tests else ():
+            if upload and (pattern := artifacts.takes_file(upload, file)):
+                if not self.is_touched(file, earlier[earlier.index(tests[0]) :]):
+                    yield next(each for each in upload.paths if each.text == pattern), file, site
 
     def is_touched(self, path: str, steps: Sequence[Step]) -> bool:
         """Whether some other command of these steps may create, move or remove the path."""
@@ -117,7 +190,9 @@ class CiJob:
     def is_written_by_suite(self, path: str) -> bool:
         """Whether a spec, or a reporter's option, mentions the path's name."""
         name = posixpath.basename(path)
-        schedules = dict.fromkeys(self._schedules[each] for step in self.steps for each in step.tests if each in self._schedules)
+        schedules = dict.fromkeys(
+            self._schedules[each] for step in self.steps for each in step.tests if each in self._schedules
+        )
         written = (
             effect.path
             for schedule in schedules
@@ -126,14 +201,25 @@ class CiJob:
             for effect in routine.effects
             if isinstance(effect, FileEffect) and effect.action != "read"
         )
-        options = (options.as_term() for launch in self.launches for name, options in reporters_of(launch) if name not in ("html", "blob"))
+        options = (
+            options.as_term()
+            for launch in self.launches
+            for name, options in reporters_of(launch)
+            if name not in ("html", "blob")
+        )
         return any(name in text for term in (*written, *options) for text in literals(term))
 
-    def saved_logins(self) -> Iterator[tuple[str, Site]]:
+    def _saved_logins(self) -> Iterator[tuple[str, Site]]:
         """The files in which its launches save a login, and where they do."""
-        for schedule in dict.fromkeys(self._schedules[each] for step in self.steps for each in step.tests if each in self._schedules):
-            saving = accesses(schedule, Visibility(()), FileEffect, _saves_login)
-            yield from dict.fromkeys((describe(each.execution.path(each.effect.path)), each.effect.site) for each in saving)
+        for schedule in dict.fromkeys(
+            self._schedules[each] for step in self.steps for each in step.tests if each in self._schedules
+        ):
+            saving = accesses(
+                schedule, Visibility((), frozenset(), schedule.memory), FileEffect, _saves_login
+            )
+            yield from dict.fromkeys(
+                (describe(each.execution.path(each.effect.path)), each.effect.site) for each in saving
+            )
 
     def files_of(self, output: Output) -> tuple[str, object] | None:
         """One file that the output is sure to hold, and what else decides its name."""
@@ -155,4 +241,6 @@ class CiJob:
 
 
 def _saves_login(effect: FileEffect) -> bool:
-    return effect.action == "write" and (effect.callee.endswith("storageState") or "storageState" in kinds(effect.content))
+    return effect.action == "write" and (
+        effect.callee.endswith("storageState") or "storageState" in kinds(effect.content)
+    )

@@ -6,13 +6,17 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import chain
 from typing import Literal
 
+from pwlint.model.flags import Flags
 from pwlint.options import WhatIf
 from pwlint.source import Site
 from pwlint.trace import paths
 from pwlint.trace.files import UNSET, Setting
 from pwlint.trace.operators import substitute, usual_truth
+from pwlint.trace.pipelines import Invocation, is_settled
 from pwlint.trace.terms import Hole, Op, Term, fields_of, is_known, kinds, literals, truth
 from pwlint.workspace.globs import matches, regex_search
 from pwlint.workspace.paths import join
@@ -44,15 +48,28 @@ class Project:
     is_doubtful: bool = False
     is_dependency: bool = False
     phase: int = 0
+    flags: Flags = field(default_factory=Flags)
 
     def runs_file(self, path: str) -> bool:
         if not path.startswith(self.test_dir.rstrip("/") + "/"):
             return False
         is_matched = _any_matches(self.match, path) if self.match else DEFAULT_SPEC.search(path)
-        return bool(is_matched) and not _any_matches(self.ignore, path)
+        filters = [
+            Op("regex", (re.sub(r"(:\d+)+$", "", each), "i"))
+            for each in self.flags.filters
+            if is_settled(each)
+        ]
+        is_chosen = not filters or _any_matches([*filters], path)
+        return bool(is_matched) and is_chosen and not _any_matches(self.ignore, path)
+
+    @property
+    def chooses_by_title(self) -> bool:
+        return bool(self.grep or self.grep_invert or self.flags.given.keys() & {"--grep", "--grep-invert"})
 
     def runs_title(self, title: str) -> bool:
-        return (not self.grep or _any_matches(self.grep, title)) and not _any_matches(self.grep_invert, title)
+        wanted = [each for each in (self.grep, [self.flags.pattern("--grep")]) if any(each)]
+        unwanted = [*self.grep_invert, self.flags.pattern("--grep-invert")]
+        return all(_any_matches(each, title) for each in wanted) and not _any_matches(unwanted, title)
 
 
 def _any_matches(patterns: list[Term], text: str) -> bool:
@@ -70,7 +87,8 @@ class Launch:
     """`workers` is None where the machine decides, which counts as several.
 
     `assigned` are the environment variables that the config sets. `flags_seen` are flags that the
-    project's scripts or workflows mention, and so may pass.
+    package's scripts mention, and so may pass. `invocations` are the workflow commands that start it,
+    and `forced` the settings that their `flags` put over the config's and each project's.
     """
 
     name: str
@@ -86,6 +104,22 @@ class Launch:
     assigned: Sequence[str] = ()
     flags_seen: frozenset[str] = frozenset()
     reporter_files: frozenset[str] = frozenset()
+    flags: Flags = field(default_factory=Flags)
+    forced: dict[str, Setting] = field(default_factory=dict)
+    invocations: Sequence[Invocation] = ()
+    replaced_reporters: Term = None
+
+    @property
+    def has_flaky_gate(self) -> bool:
+        return bool(truth(self.settle(self.settings["failOnFlakyTests"].value)))
+
+    @property
+    def has_open_reporters(self) -> bool:
+        """Whether a reporter of the suite's own, or one that is not in view, may write anywhere."""
+        listed = self.settings["reporter"].as_list()
+        return bool(self.reporter_files) or any(
+            each.is_uncertain or not is_known(self.settle(each.value)) for each in listed
+        )
 
     @property
     def is_on_ci(self) -> bool:
@@ -122,10 +156,35 @@ def build_launch(launch: Launch, package_folder: str, what_if: WhatIf) -> Launch
         shard["total"].value if shard.fields else fields_of(launch.settle(shard.value)).get("total")
     )
     launch.shards = what_if.shards or (total if isinstance(total, int) else 1 if total is None else 2)
-    listed = [each for each in top["projects"].as_list() if each["default"].value is not False]
-    launch.projects = [_project(launch, each, package_folder, what_if) for each in listed or [UNSET]]
+    projects = [
+        _project(launch, each, package_folder, what_if) for each in top["projects"].as_list() or [UNSET]
+    ]
+    launch.projects = _selected(launch, projects)
     _set_phases(launch)
     return launch
+
+
+def _selected(launch: Launch, projects: list[Project]) -> list[Project]:
+    """The command's filters apply to the projects that it names, and not to those that they need."""
+    names = [name.lower() for name in launch.flags.given.get("--project", ())]
+    chosen = [each for each in projects if any(fnmatchcase(str(each.name).lower(), name) for name in names)]
+    if not chosen:
+        chosen = [
+            each for each in projects if each.settings.get("default", UNSET).value is not False
+        ] or projects
+        for project in chosen if names else ():
+            project.is_doubtful = True
+    needed: list[Project] = []
+    for project in chain(chosen, needed) if "--no-deps" not in launch.flags.given else ():
+        listed = [
+            *project.settings.get("dependencies", UNSET).as_list(),
+            project.settings.get("teardown", UNSET),
+        ]
+        wanted = [launch.settle(each.value) for each in listed if each]
+        needed += [each for each in projects if each.name in wanted and each not in needed]
+    for project in chosen:
+        project.flags = Flags() if project in needed else launch.flags
+    return [each for each in projects if each in chosen or each in needed]
 
 
 def _count(launch: Launch, setting: Setting) -> int | None:
@@ -142,6 +201,7 @@ def retries_of(launch: Launch, setting: Setting) -> int:
 def _project(launch: Launch, own: Setting, package_folder: str, what_if: WhatIf) -> Project:
     top = launch.settings
     settings = {**(top.fields or {}), **{key: value for key, value in (own.fields or {}).items() if value}}
+    settings |= launch.forced
 
     def value(key: str) -> Term:
         return launch.settle(settings.get(key, UNSET).value)

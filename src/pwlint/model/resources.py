@@ -135,6 +135,7 @@ class Resource(Generic[E]):
             if run.project.is_fully_parallel:
                 found.append((own.get("fullyParallel", UNSET).site, "the tests of one file run at once"))
             found.append((top["workers"].site, "several workers run at once"))
+        found += [(each.site, "started here") for each in self.launch.invocations[:1]]
         return [Note(site, message, is_setting=True) for site, message in found if site.file]
 
 

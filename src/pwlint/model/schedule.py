@@ -93,7 +93,7 @@ class Schedule:
         declared = (region.condition for region in test.regions if region.kind == "branch")
         if any(truth(execution.condition(condition)) is False for condition in declared):
             return None
-        if project.grep or project.grep_invert:
+        if project.chooses_by_title:
             tags = (tag for each in (*groups, test) for tag in each.tags)
             if not project.runs_title(" ".join(map(describe, [project.name, *execution.titles(), *tags]))):
                 return None

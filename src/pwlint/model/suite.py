@@ -26,6 +26,7 @@ from pwlint.model.schedule import Schedule
 from pwlint.model.sharing import Contended, accesses, by_address
 from pwlint.model.singletons import Disturbance, Singletons
 from pwlint.model.visibility import Visibility, effects_of
+from pwlint.model.workflows import Workflow
 from pwlint.source import Site
 from pwlint.trace.effects import Effect
 from pwlint.trace.files import Declaration, Routine, Trace
@@ -55,8 +56,13 @@ class Suite:
     """Everything that pwlint knows about a project. Answers are worked out on first use."""
 
     def __init__(
-        self, traces: Sequence[Trace], schedules: Sequence[Schedule], excused: frozenset[Site] = frozenset()
+        self,
+        traces: Sequence[Trace],
+        schedules: Sequence[Schedule],
+        excused: frozenset[Site] = frozenset(),
+        workflows: Sequence[Workflow] = (),
     ) -> None:
+        self.workflows = workflows
         self._traces = traces
         self._schedules = schedules
         self._visibility = Visibility(traces, excused, schedules[0].memory if schedules else Memory())

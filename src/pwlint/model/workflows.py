@@ -35,6 +35,7 @@ class Merge:
 
 class Workflow:
     def __init__(self, pipeline: Pipeline, root: str, schedules: Mapping[Invocation, Schedule]) -> None:
+        self.path = pipeline.path
         self.system = pipeline.system
         self.jobs = [CiJob(pipeline, job, root, schedules) for job in pipeline.jobs]
         self.artifacts = [Artifact(job, *each) for job in self.jobs for each in job.evidence_uploads]
@@ -52,20 +53,38 @@ class Workflow:
 
     def downloaded_by(self, job: CiJob, download: Download) -> list[Artifact]:
         pattern = download.pattern or "*"
-        return [each for each in self.artifacts if each.job is not job and fnmatchcase(each.upload.name.text, pattern)]
+        return [
+            each
+            for each in self.artifacts
+            if each.job is not job and fnmatchcase(each.upload.name.text, pattern)
+        ]
 
     def is_downloaded(self, artifact: Artifact) -> bool:
         downloads = ((job, step.download) for job in self.jobs for step in job.steps if step.download)
-        return any(not is_settled(each.pattern) or artifact in self.downloaded_by(job, each) for job, each in downloads)
+        return any(
+            not is_settled(each.pattern) or artifact in self.downloaded_by(job, each)
+            for job, each in downloads
+        )
 
     def skipped_merge_jobs(self) -> Iterator[tuple[CiJob, CiJob]]:
         """Each job that gathers evidence and does not run when a job that it needs has failed tests."""
         for job in self.jobs:
             merges = any(each.tool == "merge" for step in job.steps for each in step.invocations)
-            named = [step.download for step in job.steps if step.download and (merges or self.system == "github" and step.download.pattern)]
-            for source in dict.fromkeys(each.job for download in named for each in self.downloaded_by(job, download)):
+            named = [
+                step.download
+                for step in job.steps
+                if step.download and (merges or (self.system == "github" and step.download.pattern))
+            ]
+            for source in dict.fromkeys(
+                each.job for download in named for each in self.downloaded_by(job, download)
+            ):
                 can_fail = not source.job.mask and any(step.fails for step in source.test_steps)
-                if job.job.gate.on_failure is False and not job.test_steps and can_fail and source.job.name in job.job.needs:
+                if (
+                    job.job.gate.on_failure is False
+                    and not job.test_steps
+                    and can_fail
+                    and source.job.name in job.job.needs
+                ):
                     yield job, source
                     break
 
@@ -79,7 +98,11 @@ class Workflow:
                     for name, decided_by in self._contents(artifact):
                         first = seen.setdefault((f"{step.download.folder}/{name}", decided_by), artifact)
                         is_used = self.system == "github" or _gathers(job)
-                        if first.job is not artifact.job and is_used and _conditions(first) == _conditions(artifact):
+                        if (
+                            first.job is not artifact.job
+                            and is_used
+                            and _conditions(first) == _conditions(artifact)
+                        ):
                             yield Merge(step.download.flattens, step, first, artifact, name)
 
     def _contents(self, artifact: Artifact) -> Iterator[tuple[str, object]]:
@@ -89,19 +112,36 @@ class Workflow:
             if found is None or may_vary(f"{found[0]} {' '.join(output.invocation.args)}"):
                 continue
             file, decided_by = found
-            if artifacts.takes_file(artifact.upload, file) and not job.is_touched(output.path, [output.step, *job.after(output.step)]):
-                yield job.show(file) if self.system == "gitlab" else artifacts.name_in_artifact(artifact.upload, file), decided_by
+            if artifacts.takes_file(artifact.upload, file) and not job.is_touched(
+                output.path, [output.step, *job.after(output.step)]
+            ):
+                yield (
+                    job.show(file)
+                    if self.system == "gitlab"
+                    else artifacts.name_in_artifact(artifact.upload, file),
+                    decided_by,
+                )
 
     def untagged_environments(self) -> Iterator[tuple[Step, Artifact, Artifact]]:
         """Merges of blob reports that hold the same tests, with no tag to tell them apart."""
         for job in self.jobs:
             merging = [step for step in job.steps if any(each.tool == "merge" for each in step.invocations)]
-            sources = [each for step in job.steps if step.download for each in self.downloaded_by(job, step.download)]
+            sources = [
+                each for step in job.steps if step.download for each in self.downloaded_by(job, step.download)
+            ]
             seen: dict[object, Artifact] = {}
             for artifact in sources if merging else ():
                 for output in artifact.job.outputs_in(artifact.step):
-                    flags, launch = read_flags(output.invocation.args), artifact.job.launch_of(output.invocation)
-                    if output.kind == "blob" and launch and not launch.settings["tag"] and not may_vary("".join(output.invocation.args)):
+                    flags, launch = (
+                        read_flags(output.invocation.args),
+                        artifact.job.launch_of(output.invocation),
+                    )
+                    if (
+                        output.kind == "blob"
+                        and launch
+                        and not launch.settings["tag"]
+                        and not may_vary("".join(output.invocation.args))
+                    ):
                         first = seen.setdefault((flags.selection(), flags.last("--shard")), artifact)
                         if first.job is not artifact.job:
                             yield merging[0], first, artifact
@@ -122,12 +162,17 @@ def _both_upload(one: Artifact, other: Artifact) -> bool:
     if is_in_turn and other.upload.overwrites:
         return False
     gates = (*one.step.gates, *other.step.gates)
-    together = all(gate.on_success is not False for gate in gates) or all(gate.on_failure is not False for gate in gates)
+    together = all(gate.on_success is not False for gate in gates) or all(
+        gate.on_failure is not False for gate in gates
+    )
     return one.job is not other.job or together
 
 
-def missed_paths(job: CiJob, step: Step, upload: Upload) -> Iterator[tuple[Given, str]]:
+def missed_paths(job: CiJob, step: Step) -> Iterator[tuple[Given, str]]:
     """The paths of an upload that look like evidence and yield none, with the reason."""
+    upload = step.upload
+    if upload is None or not any(each.invocations for each in job.before(step)):
+        return
     for given in upload.paths:
         path = artifacts.base_of(given.text)
         if given.text.startswith("!") or not is_settled(given.text):
@@ -143,9 +188,15 @@ def missed_paths(job: CiJob, step: Step, upload: Upload) -> Iterator[tuple[Given
 def wiped_outputs(job: CiJob) -> Iterator[tuple[Output, Output, Step]]:
     """Each output that a later one empties, with the upload that then misses it."""
     for lost, later in combinations([each for each in job.outputs if each.invocation.is_certain], 2):
-        if lost.invocation is later.invocation or not later.is_emptied or not artifacts.is_within(lost.path, later.path):
+        if (
+            lost.invocation is later.invocation
+            or not later.is_emptied
+            or not artifacts.is_within(lost.path, later.path)
+        ):
             continue
-        if lost.step.residue != later.step.residue or (lost.kind == "results" and not _runs_after_failure(lost, later)):
+        if lost.step.residue != later.step.residue or (
+            lost.kind == "results" and not _runs_after_failure(lost, later)
+        ):
             continue
         between = job.steps[job.steps.index(lost.step) : job.steps.index(later.step) + 1]
         uploads = [step for step, _ in job.evidence_uploads if lost in job.outputs_in(step)]

@@ -107,7 +107,7 @@ class _Reader:
             return value
         if token[0] == "'":
             return token[1:-1].replace("''", "'")
-        if token in ("true", "false", "null") or token[-1].isdigit() and not token[0].isalpha():
+        if token in ("true", "false", "null") or (token[-1].isdigit() and not token[0].isalpha()):
             return json.loads(token)
         if self._tokens[-1] != "(":
             return self._contexts[token] if token in self._contexts else Open(token)
@@ -159,7 +159,9 @@ def _function(name: str, args: list[Any]) -> Any:
         case "fromjson":
             return json.loads(as_text(args[0]))
         case "contains":
-            return texts[1] in ([as_text(item).lower() for item in args[0]] if isinstance(args[0], list) else texts[0])
+            return texts[1] in (
+                [as_text(item).lower() for item in args[0]] if isinstance(args[0], list) else texts[0]
+            )
         case "startswith":
             return texts[0].startswith(texts[1])
         case "endswith":

@@ -19,7 +19,9 @@ from pwlint.workspace.paths import join
 
 _DEEPEST_CALL = 5
 _MOST_STEPS = 20_000
-_FAILS_THE_JOB = re.compile(rb"\bexit +[^0\s]|\bfalse\s*$|setFailed|fail[-_]on|\.(?:outcome|conclusion)\b.*\]|\btest ", re.MULTILINE)
+_FAILS_THE_JOB = re.compile(
+    rb"\bexit +[^0\s]|\bfalse\s*$|setFailed|fail[-_]on|\.(?:outcome|conclusion)\b.*\]|\btest ", re.MULTILINE
+)
 
 
 @dataclass
@@ -54,15 +56,27 @@ class _Place:
         if not STATUS_FUNCTION.search(text):
             text = f"success() && ({text})"
         verdicts = [
-            evaluate(text, {**self.contexts, "always": True, "cancelled": False, "success": ok, "failure": not ok})
+            evaluate(
+                text, {**self.contexts, "always": True, "cancelled": False, "success": ok, "failure": not ok}
+            )
             for ok in (True, False)
         ]
         residue = next(filter(is_unknown, verdicts), "")
-        return Gate(truth(verdicts[0]), truth(verdicts[1]), holder["if"].site if holder["if"] else None, residue, self.scope)
+        return Gate(
+            truth(verdicts[0]),
+            truth(verdicts[1]),
+            holder["if"].site if holder["if"] else None,
+            residue,
+            self.scope,
+        )
 
     def masking(self, holder: Yaml) -> Mask | None:
         given = holder["continue-on-error"]
-        return Mask(given.site, "`continue-on-error` hides it") if self.value(given) in (True, "true") else self.mask
+        return (
+            Mask(given.site, "`continue-on-error` hides it")
+            if self.value(given) in (True, "true")
+            else self.mask
+        )
 
 
 def _expanded(value: Any, contexts: dict[str, Any]) -> Any:
@@ -102,7 +116,9 @@ class GitHubReader:
                 self._project.problems.add(refusal.problem)
                 continue
             for index, cell in enumerate(cells):
-                inner = place.with_context("matrix", cell).with_context("strategy", {"job-index": index, "job-total": len(cells)})
+                inner = place.with_context("matrix", cell).with_context(
+                    "strategy", {"job-index": index, "job-total": len(cells)}
+                )
                 job = _job(name, body, inner, caller)
                 if job.gate.on_success is False and job.gate.on_failure is False:
                     continue
@@ -121,7 +137,9 @@ class GitHubReader:
             self.called.add(path := join(self._project.root, target))
             workflow = self._project.yaml(path)
             inputs = place.inputs(workflow["on"]["workflow_call"]["inputs"], body["with"])
-            yield from self._workflow(workflow, place.with_context("inputs", inputs).with_context("env", {}), job, depth + 1)
+            yield from self._workflow(
+                workflow, place.with_context("inputs", inputs).with_context("env", {}), job, depth + 1
+            )
 
     def _locate(self, folder: str, path: str) -> str:
         """A checkout into a subfolder puts the repository's root there."""
@@ -143,7 +161,9 @@ class GitHubReader:
             step = Step((body["uses"] or body["run"] or body).site, body.site, (*place.gates, gate))
             action, _, version = (body["uses"].text or "").partition("@")
             if action.startswith("./"):
-                yield from self._composite(action, body, replace(place, gates=step.gates, mask=place.masking(body)))
+                yield from self._composite(
+                    action, body, replace(place, gates=step.gates, mask=place.masking(body))
+                )
                 continue
             self._fill(step, action.lower(), version, body, place)
             source = self._project.source(body.site.file)[body.site.start : body.site.end]
@@ -157,8 +177,12 @@ class GitHubReader:
         folder = self._locate(self._project.root, folder)
         action = self._project.yaml(f"{folder}/action.yml") or self._project.yaml(f"{folder}/action.yaml")
         if len(place.scope) < _DEEPEST_CALL:
-            inputs = {name: as_text(value) for name, value in place.inputs(action["inputs"], body["with"]).items()}
-            inner = replace(place.with_context("inputs", inputs), defaults={}, scope=(*place.scope, self._count))
+            inputs = {
+                name: as_text(value) for name, value in place.inputs(action["inputs"], body["with"]).items()
+            }
+            inner = replace(
+                place.with_context("inputs", inputs), defaults={}, scope=(*place.scope, self._count)
+            )
             yield from self._steps(action["runs"]["steps"], inner)
 
     def _fill(self, step: Step, action: str, version: str, body: Yaml, place: _Place) -> None:
@@ -171,7 +195,9 @@ class GitHubReader:
             step.upload = self._upload(step, given, place, is_old=bool(re.match(r"v[123]\b", version)))
         elif action == "actions/download-artifact" and not given["run-id"]:
             is_merged = place.value(given["merge-multiple"]) in (True, "true")
-            flattens = given["merge-multiple"].site if is_merged else given["name"].site if given["name"] else None
+            flattens = (
+                given["merge-multiple"].site if is_merged else given["name"].site if given["name"] else None
+            )
             folder = self._locate(self._project.root, place.text(given["path"]) or ".")
             step.download = Download(place.text(given["name"] or given["pattern"]), folder, flattens)
         elif "retry" in action and given["command"]:
@@ -210,7 +236,13 @@ class GitHubReader:
                 paths.append(Given(f"!{path}" if line.startswith("!") else path, site, site))
         keeps_hidden = is_old or place.value(given["include-hidden-files"]) not in (None, False, "false")
         is_named = place.value(given["archive"]) not in (False, "false")
-        return Upload(name, paths, keeps_hidden, is_named and not is_old, place.value(given["overwrite"]) in (True, "true"))
+        return Upload(
+            name,
+            paths,
+            keeps_hidden,
+            is_named and not is_old,
+            place.value(given["overwrite"]) in (True, "true"),
+        )
 
 
 def _job(name: str, body: Yaml, place: _Place, caller: Job | None) -> Job:
@@ -218,14 +250,15 @@ def _job(name: str, body: Yaml, place: _Place, caller: Job | None) -> Job:
     cell = {key: as_text(value) for key, value in place.contexts["matrix"].items()}
     job = Job(prefix + name, body.site, place.gate(body), {**(caller.cell if caller else {}), **cell})
     job.needs = [prefix + each for each in body["needs"].texts()]
+    job.mask, job.head = place.masking(body), body.head("needs")
     if caller and not job.needs:
-        job.needs, own = caller.needs, job.gate
+        job.needs, job.head, own = caller.needs, caller.head, job.gate
         job.gate = replace(caller.gate, on_success=own.on_success, residue=caller.gate.residue + own.residue)
-    job.mask = place.masking(body)
     limit = body["timeout-minutes"]
     job.timeout = Given(place.text(limit), limit.site, limit.value_site) if limit else None
     machine = as_text(place.value(body["runs-on"])).lower()
     place.contexts["is_windows"] = "windows" in machine
     systems = {"ubuntu": "Linux", "windows": "Windows", "macos": "macOS"}
-    place.contexts["runner"] = Open("runner", {"os": system for word, system in systems.items() if word in machine})
+    named = [system for word, system in systems.items() if word in machine]
+    place.contexts["runner"] = Open("runner", {"os": named[0]} if named else {})
     return job

@@ -23,7 +23,9 @@ def _merged(under: Yaml, over: Yaml) -> Yaml:
     """Maps merge, and anything else replaces."""
     if not (under.fields and over.fields):
         return over or under
-    return replace(over, fields={key: _merged(under[key], over[key]) for key in {**under.fields, **over.fields}})
+    return replace(
+        over, fields={key: _merged(under[key], over[key]) for key in {**under.fields, **over.fields}}
+    )
 
 
 def _gate(holder: Yaml) -> Gate:
@@ -64,11 +66,16 @@ class GitLabReader:
         bodies = {name: self._body(name) for name in self._top.fields if not name.startswith(".")}
         jobs = {name: body for name, body in bodies.items() if body["script"]}
         stages = self._top["stages"].texts() or ["build", "test", "deploy"]
-        stage = {name: stages.index(text) if (text := body["stage"].text or "test") in stages else -1 for name, body in jobs.items()}
+        stage = {
+            name: stages.index(text) if (text := body["stage"].text or "test") in stages else -1
+            for name, body in jobs.items()
+        }
         for name, body in jobs.items():
             earlier = [other for other in jobs if stage[other] < stage[name]]
             try:
-                self.pipeline.jobs += [self._job(name, body, cell, earlier) for cell in _cells(body["parallel"])]
+                self.pipeline.jobs += [
+                    self._job(name, body, cell, earlier) for cell in _cells(body["parallel"])
+                ]
             except Refusal as refusal:
                 self._project.problems.add(refusal.problem)
         return self.pipeline
@@ -89,7 +96,7 @@ class GitLabReader:
             return body[key] or self._top["default"][key] or self._top[key]
 
         job = Job(name, body.site, _gate(body), cell)
-        needs = body["needs"]
+        needs, job.head = body["needs"], body.head("needs")
         job.needs = [each["job"].text or each.text or "" for each in needs.items] if needs else earlier
         if body["allow_failure"].text == "true" and body["when"].text != "manual":
             job.mask = Mask(body["allow_failure"].site, "`allow_failure` hides it")
@@ -102,12 +109,19 @@ class GitLabReader:
         variables = {key: (each["value"] or each).text or "" for key, each in listed.items()}
         variables |= {"CI_PROJECT_DIR": self._project.root, **cell}
         source = body["dependencies"] or needs
-        fetched = [each["job"].text or each.text or "" for each in source.items if each["artifacts"].text != "false"]
+        fetched = [
+            each["job"].text or each.text or "" for each in source.items if each["artifacts"].text != "false"
+        ]
         for other in fetched if source else earlier:
             head = (source or body["script"]).site
             job.steps.append(Step(head, head, download=Download(f"{other}:*", self._project.root, head)))
-        job.steps += self._script_steps([*self._lines(setting("before_script")), *self._lines(body["script"])], variables)
-        job.steps += [replace(step, gates=(_ALWAYS,)) for step in self._script_steps(list(self._lines(setting("after_script"))), variables)]
+        job.steps += self._script_steps(
+            [*self._lines(setting("before_script")), *self._lines(body["script"])], variables
+        )
+        job.steps += [
+            replace(step, gates=(_ALWAYS,))
+            for step in self._script_steps(list(self._lines(setting("after_script"))), variables)
+        ]
         if (artifacts := setting("artifacts"))["paths"]:
             job.steps.append(self._upload(job, artifacts, variables))
         return job
@@ -115,11 +129,19 @@ class GitLabReader:
     def _script_steps(self, lines: list[Yaml], variables: dict[str, str]) -> Iterator[Step]:
         """The lines share one shell, in which `cd`, variables and `set` last."""
         values = {name: [_filled(value, variables)] for name, value in variables.items()}
-        frame = Frame(self._project.script_of(MISSING), self._project.root, values, stops_on_error=True, has_pipefail=True)
+        frame = Frame(
+            self._project.script_of(MISSING),
+            self._project.root,
+            values,
+            stops_on_error=True,
+            has_pipefail=True,
+        )
         for line in lines:
             step = Step(line.site, line.site, (Gate(True, False, None),))
             step.can_fail_later = bool(re.search(r"\bexit +[^0\s]|\btest |\[ ", line.text or ""))
-            frame = follow(self._project, self.pipeline, step, replace(frame, script=self._project.script_of(line)))
+            frame = follow(
+                self._project, self.pipeline, step, replace(frame, script=self._project.script_of(line))
+            )
             if step.tests and not frame.stops_on_error:
                 step.fails = None
             yield step
@@ -132,7 +154,12 @@ class GitLabReader:
         ]
         head = Site(artifacts.site.file, artifacts.site.start, artifacts.site.start + len("artifacts:"))
         name = Given(f"{job.name}:{'-'.join(job.cell.values())}", head, head)
-        return Step(head, artifacts.site, (_gate(artifacts),), upload=Upload(name, paths, keeps_hidden=True, refuses_second=False))
+        return Step(
+            head,
+            artifacts.site,
+            (_gate(artifacts),),
+            upload=Upload(name, paths, keeps_hidden=True, refuses_second=False),
+        )
 
 
 def _filled(text: str, variables: dict[str, str]) -> str:
@@ -144,7 +171,9 @@ def _cells(parallel: Yaml) -> list[dict[str, str]]:
         total = int(str(parallel.text)[:6])
         cells = [{"CI_NODE_INDEX": str(index + 1), "CI_NODE_TOTAL": str(total)} for index in range(total)]
     else:
-        axes = ({key: values.texts() for key, values in each.fields.items()} for each in parallel["matrix"].items)
+        axes = (
+            {key: values.texts() for key, values in each.fields.items()} for each in parallel["matrix"].items
+        )
         cells = [cell for each in axes for cell in combinations(each, parallel.site)]
     if len(cells) > MOST_CELLS:
         raise too_many(parallel.site)

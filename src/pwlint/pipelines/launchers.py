@@ -42,7 +42,9 @@ class Start:
     is_file: bool = False
 
 
-def _split(args: list[str], valued: Collection[str], *, anywhere: bool) -> tuple[dict[str, list[str]], list[str]]:
+def _split(
+    args: list[str], valued: Collection[str], *, anywhere: bool
+) -> tuple[dict[str, list[str]], list[str]]:
     """A program's own flags, and the other words. With `anywhere`, only `--` ends the flags."""
     flags: dict[str, list[str]] = {}
     words: list[str] = []
@@ -55,7 +57,9 @@ def _split(args: list[str], valued: Collection[str], *, anywhere: bool) -> tuple
         if not word.startswith("-"):
             words.append(word)
         else:
-            flags.setdefault(name, []).append(rest.pop(0) if name in valued and not equals and rest else value)
+            flags.setdefault(name, []).append(
+                rest.pop(0) if name in valued and not equals and rest else value
+            )
     return flags, words + rest
 
 
@@ -87,7 +91,13 @@ def _package_manager(project: Project, words: list[str], cwd: str, site: Site) -
         return []
     if rest[0] in ("exec", "dlx", "x"):
         return [Start(rest[1:], folder) for folder in (folders if is_spread else [cwd])]
-    name, *passed = rest[1:] if rest[0] in ("run", "run-script") and rest[1:] else ["test", *rest[1:]] if rest[0] == "t" else rest
+    name, *passed = (
+        rest[1:]
+        if rest[0] in ("run", "run-script") and rest[1:]
+        else ["test", *rest[1:]]
+        if rest[0] == "t"
+        else rest
+    )
     passed = [word for word in passed if word != "--" or program == "npm"]
     scripts = [(folder, project.package_script(folder, name)) for folder in folders]
     found = [Start(script, folder, passed) for folder, script in scripts if script]
@@ -95,17 +105,29 @@ def _package_manager(project: Project, words: list[str], cwd: str, site: Site) -
 
 
 def _turbo(project: Project, words: list[str], cwd: str, site: Site) -> list[Start]:
-    own, passed = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
+    own, passed = (
+        (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
+    )
     flags, tasks = _split(own[1:], ("--filter", "-F", "--concurrency"), anywhere=True)
     folders = project.packages(project.package_at(cwd), _values(flags, ("--filter", "-F")))
-    scripts = ((folder, project.package_script(folder, task)) for task in tasks if task != "run" for folder in folders)
+    scripts = (
+        (folder, project.package_script(folder, task))
+        for task in tasks
+        if task != "run"
+        for folder in folders
+    )
     return [Start(script, folder, passed) for folder, script in scripts if script]
 
 
 def _nx(project: Project, words: list[str], cwd: str, site: Site) -> list[Start]:
     own_flags = ("-t", "--target", "--targets", "-p", "--projects", "--base", "--head")
     flags, rest = _split(words[1:], own_flags, anywhere=True)
-    passed = [f"{name}={value}" if value else name for name in flags if name not in own_flags for value in flags[name]]
+    passed = [
+        f"{name}={value}" if value else name
+        for name in flags
+        if name not in own_flags
+        for value in flags[name]
+    ]
     if rest[:1] in (["run-many"], ["affected"]):
         names, targets, rest = _values(flags, ("-p", "--projects")), _values(flags, own_flags[:3]), rest[1:]
     elif rest[:1] == ["run"] and ":" in "".join(rest[1:2]):
@@ -154,7 +176,9 @@ def _with_server(project: Project, words: list[str], cwd: str, site: Site) -> li
 def _several(project: Project, words: list[str], cwd: str, site: Site) -> list[Start]:
     flags, rest = _split(words[1:], ("-n", "-c", "-s") if words[0] == "concurrently" else (), anywhere=True)
     at_once = words[0] in ("concurrently", "run-p") or bool(flags.keys() & {"-p", "--parallel"})
-    texts = [each.replace("npm:", "npm run ") if words[0] == "concurrently" else f"npm run {each}" for each in rest]
+    texts = [
+        each.replace("npm:", "npm run ") if words[0] == "concurrently" else f"npm run {each}" for each in rest
+    ]
     return [Start(Script(text, site), cwd, is_concurrent=at_once) for text in texts]
 
 

@@ -21,7 +21,9 @@ def combinations(axes: Mapping[str, Sequence[Any]], site: Site) -> list[dict[str
 
 
 def too_many(site: Site) -> Refusal:
-    return Refusal(Problem(site, "limit", f"the matrix has more than {MOST_CELLS} cells, so its job is not checked"))
+    return Refusal(
+        Problem(site, "limit", f"the matrix has more than {MOST_CELLS} cells, so its job is not checked")
+    )
 
 
 def _fits(pattern: Any, value: Any) -> bool:
@@ -36,8 +38,10 @@ def github_cells(matrix: Any, site: Site) -> list[dict[str, Any]]:
         return [Open("matrix")] if is_unknown(matrix) else [{}]
     axes = {key: each if isinstance(each, list) else [each] for key, each in matrix.items()}
     include, exclude = axes.pop("include", []), axes.pop("exclude", [])
-    cells = [cell for cell in combinations(axes, site) if not any(_fits(each, cell) for each in exclude if each)]
-    added = []
+    cells = [
+        cell for cell in combinations(axes, site) if not any(_fits(each, cell) for each in exclude if each)
+    ]
+    added: list[dict[str, Any]] = []
     for extra in include:
         if not isinstance(extra, dict):
             added.append(Open("matrix"))

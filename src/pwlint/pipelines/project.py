@@ -56,7 +56,9 @@ class Project:
     def script_of(self, value: Yaml, expand: Callable[[str], str] = str) -> Script:
         site, text = value.value_site, expand(value.text or "")
         source = self.source(site.file)
-        is_literal = source[site.start : site.start + 1] == b"|" and text.count("\n") == (value.text or "").count("\n")
+        is_literal = source[site.start : site.start + 1] == b"|" and text.count("\n") == (
+            value.text or ""
+        ).count("\n")
         return Script(text, value.site, source.find(b"\n", site.start) + 1 if is_literal else None)
 
     def line_of(self, script: Script, line: int) -> Site:
@@ -82,7 +84,9 @@ class Project:
         return Script(text, Site(path, start, start + len(written)) if start >= 0 else Site(path, 0, 0))
 
     def package_at(self, folder: str) -> str:
-        return next((each for each in ancestors(folder) if self.workspace.is_file(f"{each}/package.json")), folder)
+        return next(
+            (each for each in ancestors(folder) if self.workspace.is_file(f"{each}/package.json")), folder
+        )
 
     def package_script(self, folder: str, name: str) -> Script | None:
         path = f"{folder}/package.json"
@@ -90,7 +94,9 @@ class Project:
 
     @cached_property
     def _package_folders(self) -> list[str]:
-        manifests = (path for path in self.workspace.files() if path.endswith(("/package.json", "/project.json")))
+        manifests = (
+            path for path in self.workspace.files() if path.endswith(("/package.json", "/project.json"))
+        )
         return list(dict.fromkeys(map(parent, manifests)))
 
     def packages(self, cwd: str, filters: list[str]) -> list[str]:
@@ -101,9 +107,16 @@ class Project:
         return [
             folder
             for folder in self._package_folders
-            for names in [[str(self.json(f"{folder}/{file}.json").get("name")) for file in ("package", "project")]]
+            for names in [
+                [str(self.json(f"{folder}/{file}.json").get("name")) for file in ("package", "project")]
+            ]
             if any(
-                fnmatchcase(folder, join(cwd, pattern)) or any(fnmatchcase(spelt, pattern) for name in names for spelt in (name, posixpath.basename(name)))
+                fnmatchcase(folder, join(cwd, pattern))
+                or any(
+                    fnmatchcase(spelt, pattern)
+                    for name in names
+                    for spelt in (name, posixpath.basename(name))
+                )
                 for pattern in patterns
             )
         ]
@@ -115,10 +128,16 @@ class Project:
         options = _at(target, "options")
         cwd = join(self.root, str(_at(options, "cwd") or ".").replace("{projectRoot}", folder))
         listed = _at(options, "commands")
-        for command in [_at(target, "command"), _at(options, "command"), *(listed if isinstance(listed, list) else ())]:
+        for command in [
+            _at(target, "command"),
+            _at(options, "command"),
+            *(listed if isinstance(listed, list) else ()),
+        ]:
             if script := self._json_script(path, _at(command, "command") or command):
                 yield cwd, script
-        if "playwright" in str(_at(target, "executor")) and (config := self._json_script(path, _at(options, "config"))):
+        if "playwright" in str(_at(target, "executor")) and (
+            config := self._json_script(path, _at(options, "config"))
+        ):
             yield self.root, Script(f"playwright test -c '{config.text}'", config.site)
         elif target is None and (script := self.package_script(folder, name)):
             yield folder, script
@@ -127,22 +146,38 @@ class Project:
         """Its prerequisites, and the lines of its recipe."""
         path = f"{folder}/Makefile"
         source = self.source(path)
-        rule = re.search(rb"(?m)^%s *:(?!=)([^\n#]*).*\n((?:(?:\t(?:.*\\\r?\n)*.*|#.*|\r?)(?:\n|\Z))*)" % re.escape(name.encode()), source)
+        rule = re.search(
+            rb"(?m)^%s *:(?!=)([^\n#]*).*\n((?:(?:\t(?:.*\\\r?\n)*.*|#.*|\r?)(?:\n|\Z))*)"
+            % re.escape(name.encode()),
+            source,
+        )
         if rule is None:
             return [], []
-        variables = dict(re.findall(r"(?m)^(?:export )?(\w+) *[:?]?= *(.*?)\r?$", source.decode())) | {"MAKE": "make"} | given
+        variables = (
+            dict(re.findall(r"(?m)^(?:export )?(\w+) *[:?]?= *(.*?)\r?$", source.decode()))
+            | {"MAKE": "make"}
+            | given
+        )
 
         def expanded(text: str, depth: int = 3) -> str:
             def value(found: re.Match[str]) -> str:
                 is_set = depth and found[1] in variables
-                return "$" if found[1] is None else expanded(variables[found[1]], depth - 1) if is_set else "${%s}" % found[1]
+                return (
+                    "$"
+                    if found[1] is None
+                    else expanded(variables[found[1]], depth - 1)
+                    if is_set
+                    else f"${{{found[1]}}}"
+                )
 
             return re.sub(r"\$\$|\$[({](\w+)[)}]", value, text)[:10_000]
 
         scripts = []
         for line in re.finditer(rb"\t([@+-]*)((?:.*\\\r?\n)*[^\r\n]*)", rule[2]):
             text = expanded(line[2].decode().replace("\r", "")) + (" || true" if b"-" in line[1] else "")
-            scripts.append(Script(text, Site(path, rule.start(2) + line.start(2), rule.start(2) + line.end(2))))
+            scripts.append(
+                Script(text, Site(path, rule.start(2) + line.start(2), rule.start(2) + line.end(2)))
+            )
         return rule[1].decode().split(), scripts
 
 

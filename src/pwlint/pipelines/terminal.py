@@ -97,9 +97,15 @@ class Terminal:
     def _run(self, node: Shell, frame: Frame, is_tested: bool) -> Status:
         self._steps += 1
         if self._steps > _MOST_COMMANDS:
-            self.problems.add(Problem(frame.script.site, "limit", f"runs more than {_MOST_COMMANDS:,} commands"))
+            self.problems.add(
+                Problem(frame.script.site, "limit", f"runs more than {_MOST_COMMANDS:,} commands")
+            )
             return None
-        status = self._command(node, frame) if isinstance(node, Command) else self._compound(node, frame, is_tested)
+        status = (
+            self._command(node, frame)
+            if isinstance(node, Command)
+            else self._compound(node, frame, is_tested)
+        )
         frame.variables["?"] = [marker("status") if status is None else str(status)]
         is_simple = isinstance(node, Command) or node.kind in ("|", "()")
         if status and frame.stops_on_error and is_simple and not is_tested:
@@ -119,17 +125,27 @@ class Terminal:
             case "&&" | "||" if len(parts) == 2:
                 status = self._run(parts[0], frame, is_tested=True)
                 if status is None:
-                    return self._maybe(parts[1], frame) if node.kind == "||" else self._maybe(parts[1], frame) or None
+                    return (
+                        self._maybe(parts[1], frame)
+                        if node.kind == "||"
+                        else self._maybe(parts[1], frame) or None
+                    )
                 if bool(status) == (node.kind == "||"):
                     if status:
                         self._dropped(frame, node, "`||` replaces it")
                     return self._run(parts[1], frame, is_tested)
             case "|":
                 statuses = [self._subshell(part, frame, is_tested=True) for part in parts]
-                frame.variables["PIPESTATUS"] = [marker("status") if statuses[0] is None else str(statuses[0])]
+                frame.variables["PIPESTATUS"] = [
+                    marker("status") if statuses[0] is None else str(statuses[0])
+                ]
                 if any(statuses[:-1]) and not frame.has_pipefail:
                     self._dropped(frame, node, "a pipe without `pipefail` has the status of its last command")
-                return next((each for each in statuses if each), statuses[-1]) if frame.has_pipefail else statuses[-1]
+                return (
+                    next((each for each in statuses if each), statuses[-1])
+                    if frame.has_pipefail
+                    else statuses[-1]
+                )
             case "&":
                 was, self._is_concurrent = self._is_concurrent, True
                 self.may_exit |= self._subshell(parts[0], frame, is_tested=True) != 0
@@ -190,7 +206,9 @@ class Terminal:
                     values = [part.default] if part.default and not any(values) else values
                     values = values if part.is_quoted else " ".join(values).split()
                 pieces[-1:] = [(pieces[-1] + "".join(values[:1]))[:10_000], *values[1:100]]
-            is_quoted = any(not isinstance(part, str) and part.is_quoted and part.name != "@" for part in word)
+            is_quoted = any(
+                not isinstance(part, str) and part.is_quoted and part.name != "@" for part in word
+            )
             found += [piece for piece in pieces if piece or is_quoted]
         return found
 
@@ -198,12 +216,16 @@ class Terminal:
         words = [*self._words(node.words, frame), *(frame.passed if node is frame.last else ())]
         variables = dict(frame.variables) if words else frame.variables
         for name, values, appends in node.assignments:
-            variables[name] = [*(variables.get(name, []) if appends else ()), *self._words(values, frame)][:100]
+            variables[name] = [*(variables.get(name, []) if appends else ()), *self._words(values, frame)][
+                :100
+            ]
         if not words:
             return 0
         if (status := self._built_in(words, frame)) != -1:
             return status
-        return self._program(words, replace(frame, variables=variables), self._project.line_of(frame.script, node.line))
+        return self._program(
+            words, replace(frame, variables=variables), self._project.line_of(frame.script, node.line)
+        )
 
     def _built_in(self, words: list[str], frame: Frame) -> Status:
         """-1 for any other program."""
@@ -245,7 +267,11 @@ class Terminal:
         if not starts:
             self.actions.append(words)
             self._note_lost_trail(words, frame, site)
-            return None if program_of(words[0]) in ("grep", "jq", "node", "diff") or not is_settled(words[0]) else 0
+            return (
+                None
+                if program_of(words[0]) in ("grep", "jq", "node", "diff") or not is_settled(words[0])
+                else 0
+            )
         statuses = []
         for start in starts:
             statuses.append(self._start(start, frame, site))
@@ -268,26 +294,48 @@ class Terminal:
         return status
 
     def _invocation(self, words: list[str], frame: Frame, site: Site) -> Invocation | None:
-        if words[1:3] == ["-m", "pytest"] or (words[0] == "node" and re.search(r"playwright.*cli", "".join(words[1:2]))):
+        if words[1:3] == ["-m", "pytest"] or (
+            words[0] == "node" and re.search(r"playwright.*cli", "".join(words[1:2]))
+        ):
             words = ["pytest", *words[3:]] if words[1] == "-m" else ["playwright", *words[2:]]
         program, *args = words
         variables = {name: " ".join(value) for name, value in frame.variables.items() if name.isidentifier()}
-        found = Invocation("test", site, frame.cwd, args[1:], variables, not self._doubts, self._is_concurrent, self.has_failed)
-        if program_of(program) == "playwright" and args[:1] in (["test"], ["merge-reports"]) and "--list" not in args:
+        found = Invocation(
+            "test",
+            site,
+            frame.cwd,
+            args[1:],
+            variables,
+            not self._doubts,
+            self._is_concurrent,
+            self.has_failed,
+        )
+        if (
+            program_of(program) == "playwright"
+            and args[:1] in (["test"], ["merge-reports"])
+            and "--list" not in args
+        ):
             return found if args[0] == "test" else replace(found, tool="merge")
         where = " ".join([frame.cwd.removeprefix(self._project.root), *args])
-        is_for_browsers = program_of(program) == "pytest" and re.search(r"playwright|--browser|--tracing", where)
+        is_for_browsers = program_of(program) == "pytest" and re.search(
+            r"playwright|--browser|--tracing", where
+        )
         return replace(found, tool="pytest", args=args) if is_for_browsers else None
 
     def _note_lost_trail(self, words: list[str], frame: Frame, site: Site) -> None:
         line = " ".join(words)
         scripts = (word for word in words if word.endswith((".js", ".mjs", ".cjs", ".ts", ".mts")))
         texts = (self._project.source(join(frame.cwd, script)) for script in scripts)
-        spawns = any(b"child_process" in text and re.search(rb"playwright\W+test\b|bin\W+playwright", text) for text in texts)
+        spawns = any(
+            b"child_process" in text and re.search(rb"playwright\W+test\b|bin\W+playwright", text)
+            for text in texts
+        )
         shard = re.search(r"--shard[= ]\S*?(?:/(\d{1,4}))?(?: |$)", line)
         is_other_runner = re.search(r"\b(?:vitest|jest)\b", line)
         if spawns or re.search(r"playwright test\b", line) or (shard and not is_other_runner):
-            self.problems.add(Problem(site, "launch", f"`{program_of(words[0])}` may start Playwright, but is not followed"))
+            self.problems.add(
+                Problem(site, "launch", f"`{program_of(words[0])}` may start Playwright, but is not followed")
+            )
             if shard:
                 self.shards_seen = max(self.shards_seen, int(shard[1] or 2))
 

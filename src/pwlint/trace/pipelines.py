@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pwlint.source import Site
+from pwlint.trace.effects import NOWHERE
 
 _MARKED = re.compile("\ue000([^\ue001]*)\ue001")
 
@@ -44,6 +45,10 @@ class Invocation:
     is_certain: bool = True
     is_concurrent: bool = False
     follows_failure: bool = False
+
+    @property
+    def updates_snapshots(self) -> bool:
+        return any(word == "-u" or word.startswith("--update-snapshots") for word in self.args)
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class Download:
 class Step:
     """`head` is its `uses` or `run` key. `actions` are the runners and other commands that it starts.
 
-    `fails` says whether it fails when its tests do. `retry` is what runs them again when they have failed.
+    `fails` says whether it fails when its tests do. `retry` is what runs them again after a failure.
     """
 
     head: Site
@@ -143,7 +148,10 @@ class Step:
 
 @dataclass(eq=False)
 class Job:
-    """One cell of one job. `needs` are the names of the jobs that it waits for."""
+    """One cell of one job. `needs` are the names of the jobs that it waits for.
+
+    `head` is its `needs` key, or else its first one.
+    """
 
     name: str
     site: Site
@@ -154,6 +162,7 @@ class Job:
     mask: Mask | None = None
     retry: Site | None = None
     timeout: Given | None = None
+    head: Site = NOWHERE
 
     @property
     def label(self) -> str:
@@ -162,7 +171,7 @@ class Job:
 
 @dataclass(eq=False)
 class Pipeline:
-    """One workflow with all that it calls. `shards_seen` is the total of a `--shard` that was not followed."""
+    """One workflow with all that it calls. `shards_seen` is the total of an unfollowed `--shard`."""
 
     path: str
     system: Literal["github", "gitlab"]

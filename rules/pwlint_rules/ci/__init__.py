@@ -1,0 +1,1 @@
+"""Evidence that survives the run, and is lost in the workflow."""

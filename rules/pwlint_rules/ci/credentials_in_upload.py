@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite
+
+
+class CredentialsInUpload(Rule):
+    """A saved login lies inside an uploaded path.
+
+    Anyone who can read the run can download the artifact, and with it the session's cookies.
+
+    ## Bad
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test
+          - uses: actions/upload-artifact@v4
+            if: ${{ !cancelled() }}
+            with:
+              name: results
+              path: test-results
+    ```
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      reporter: 'html',
+    };
+    ```
+
+    ```ts
+    // login.spec.ts
+    import { test } from '@playwright/test';
+
+    test('signs in', ({ request }) => request.storageState({ path: 'test-results/staff.json' }));
+    ```
+
+    ## Good
+
+    ```ts
+    // login.spec.ts
+    import { test } from '@playwright/test';
+
+    test('signs in', ({ request }) => request.storageState({ path: '.auth/staff.json' }));
+    ```
+
+    ## Silent when
+
+    - A `!` pattern excludes it, or it is hidden and hidden files are left out.
+    - A step in between may remove it.
+    """
+
+    name = "credentials-in-upload"
+    family = "ci"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for workflow in suite.workflows:
+            for job in workflow.jobs:
+                for step in job.steps:
+                    for given, file, saved_at in job.logins_in(step):
+                        yield Finding(
+                            site=given.site,
+                            message=f"the saved login `{job.show(file)}` is uploaded with this path",
+                            label="holds the session's cookies",
+                            hint="save the login outside the uploaded folders, "
+                            "or exclude it with a `!` pattern",
+                            related=[Note(saved_at, "saved here"), Note(step.whole, "this upload")],
+                        )

@@ -1,0 +1,70 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite
+
+
+class MaskedExitStatus(Rule):
+    """The test command's status is hidden, so the job is green over failed tests.
+
+    `continue-on-error`, `allow_failure`, `|| true`, `set +e`, and a pipe without `pipefail` all do
+    this. On GitHub, only an explicit `shell: bash` turns `pipefail` on.
+
+    ## Bad
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test | tee e2e.log
+    ```
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      reporter: 'html',
+    };
+    ```
+
+    ## Good
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test | tee e2e.log
+            shell: bash
+    ```
+
+    ## Silent when
+
+    - A later line or step can fail the job, or runs the tests again.
+    - The command only updates snapshots.
+    """
+
+    name = "masked-exit-status"
+    family = "ci"
+    severity = "warning"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for workflow in suite.workflows:
+            for job in workflow.jobs:
+                for step in job.test_steps:
+                    is_raised_later = any(
+                        each.can_fail_later or (each.tests and not each.mask) for each in job.after(step)
+                    )
+                    mask = job.job.mask or (None if is_raised_later else step.mask)
+                    if mask and not all(each.updates_snapshots for each in step.tests):
+                        yield Finding(
+                            site=mask.site,
+                            message=f"failed tests leave `{job.job.name}` green, because {mask.reason}",
+                            label="the status is lost here",
+                            hint="let the command fail the job, and give later steps a condition so that they "
+                            "still run",
+                            related=[Note(step.whole, "runs the tests")],
+                        )

@@ -1,0 +1,89 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite, wiped_outputs
+
+
+class OutputWipedBeforeUpload(Rule):
+    """One Playwright command empties another's output before it is uploaded.
+
+    Each invocation deletes its `outputDir` as it starts, and the html and blob reporters empty their
+    folders. Of two commands in one job, only the last one's evidence is left.
+
+    ## Bad
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test smoke
+          - if: ${{ !cancelled() }}
+            run: npx playwright test checkout
+          - uses: actions/upload-artifact@v4
+            if: ${{ !cancelled() }}
+            with:
+              name: traces
+              path: test-results
+    ```
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      reporter: 'list',
+    };
+    ```
+
+    ## Good
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test smoke --output=test-results/smoke
+          - if: ${{ !cancelled() }}
+            run: npx playwright test checkout --output=test-results/checkout
+          - uses: actions/upload-artifact@v4
+            if: ${{ !cancelled() }}
+            with:
+              name: traces
+              path: test-results
+    ```
+
+    ## Silent when
+
+    - The first output is uploaded or moved in between.
+    - Only test results are lost, and the second command runs only if the first has passed.
+    """
+
+    name = "output-wiped-before-upload"
+    family = "ci"
+    severity = "error"
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for workflow in suite.workflows:
+            for job in workflow.jobs:
+                for lost, later, upload in wiped_outputs(job):
+                    how = (
+                        "`--output`"
+                        if later.kind == "results"
+                        else f"`PLAYWRIGHT_{later.kind.upper()}_OUTPUT_DIR`"
+                    )
+                    yield Finding(
+                        site=later.invocation.site
+                        if later.step.whole.contains(later.invocation.site)
+                        else later.step.head,
+                        message=f"this empties `{job.show(later.path)}` before its earlier files are uploaded",
+                        label="deletes the folder",
+                        hint=f"give each command a folder of its own with {how}, or upload in between",
+                        related=[
+                            Note(lost.step.head, "wrote there"),
+                            Note(upload.head, "uploads what is left"),
+                            Note(later.invocation.site, "the command"),
+                        ],
+                        launch=job.launch_of(later.invocation),
+                    )

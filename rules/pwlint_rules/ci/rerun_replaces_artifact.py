@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+
+from pwlint.api import Finding, Note, Rule, Suite, may_vary, readable
+
+
+class RerunReplacesArtifact(Rule):
+    """The name of a final report has no run attempt.
+
+    A re-run keeps its run id, so its report takes the name of the report that showed the failure. What
+    GitHub then does with the older one is not documented.
+
+    ## Bad
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test
+          - uses: actions/upload-artifact@v4
+            if: ${{ !cancelled() }}
+            with:
+              name: report
+              path: playwright-report
+    ```
+
+    ```ts
+    // playwright.config.ts
+    export default {
+      reporter: 'html',
+    };
+    ```
+
+    ## Good
+
+    ```yaml
+    # .github/workflows/e2e.yml
+    on: push
+    jobs:
+      e2e:
+        runs-on: ubuntu-latest
+        steps:
+          - run: npx playwright test
+          - uses: actions/upload-artifact@v4
+            if: ${{ !cancelled() }}
+            with:
+              name: report-${{ github.run_attempt }}
+              path: playwright-report
+    ```
+
+    ## Silent when
+
+    - A later job downloads the artifact. It must find the shards that were not run again.
+    """
+
+    name = "rerun-replaces-artifact"
+    family = "ci"
+    severity = "advice"
+    is_default = False
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for workflow in suite.workflows:
+            for each in workflow.artifacts if workflow.system == "github" else ():
+                name = readable(each.upload.name.text)
+                if (
+                    "run_attempt" not in name
+                    and not may_vary(each.upload.name.text)
+                    and not workflow.is_downloaded(each)
+                ):
+                    yield Finding(
+                        site=each.upload.name.site,
+                        message=f"a re-run uploads `{name}` again, in place of the report of the failure",
+                        label="the same in every attempt",
+                        hint="add `${{ github.run_attempt }}` to the name",
+                        related=[Note(each.step.whole, "this upload")],
+                    )
