@@ -64,7 +64,6 @@ class MaskedExitStatus(Rule):
                             site=mask.site,
                             message=f"failed tests leave `{job.job.name}` green, because {mask.reason}",
                             label="the status is lost here",
-                            hint="let the command fail the job, and give later steps a condition so that they "
-                            "still run",
+                            hint="let it fail the job, and give the later steps a condition",
                             related=[Note(step.whole, "runs the tests")],
                         )

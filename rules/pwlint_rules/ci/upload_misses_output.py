@@ -62,10 +62,14 @@ class UploadMissesOutput(Rule):
     severity = "warning"
 
     def check(self, suite: Suite) -> Iterator[Finding]:
+        # An action that several jobs share may serve only some of them.
+        fruitful = {
+            each.step.head for workflow in suite.workflows for each in workflow.artifacts if each.is_fruitful
+        }
         for workflow in suite.workflows:
             for job in workflow.jobs:
                 for step in job.steps:
-                    for given, reason in missed_paths(job, step):
+                    for given, reason in () if step.head in fruitful else missed_paths(job, step):
                         written = listing(
                             [
                                 f"`{path}`"

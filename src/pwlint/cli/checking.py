@@ -10,7 +10,7 @@ from codecs import BOM_UTF8
 
 from msgspec.structs import replace
 
-from pwlint.cli.delivery import deliver, print_problems
+from pwlint.cli.delivery import deliver, print_preview_summary, print_problems
 from pwlint.cli.exit_code import ExitCode, exit_code
 from pwlint.cli.progress import ProgressBar
 from pwlint.engine.baseline_file import write_baseline
@@ -73,6 +73,7 @@ def _fix(options: Options, settings: Settings, *, is_preview: bool) -> ExitCode:
         diff = fixing.diff()
         sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
         print_problems(report)
+        print_preview_summary(report)
         if _verdict(report, options, settings) == ExitCode.NOT_DONE:
             return ExitCode.NOT_DONE
         return ExitCode.FINDINGS if diff else ExitCode.OK

@@ -14,7 +14,7 @@ from pwlint.api import Rule
 from pwlint.options import Options
 from pwlint.output.formats import FORMATS, RuleHelp, write_report
 from pwlint.output.summary import closing_lines
-from pwlint.output.wording import printable
+from pwlint.output.wording import counted, printable
 from pwlint.report import Report
 from pwlint.settings.model import Settings
 from pwlint.workspace.paths import join
@@ -54,6 +54,12 @@ def print_problems(report: Report) -> None:
     for problem in report.problems:
         place = f"{problem.path}:{problem.line}: " if problem.path else ""
         print(printable(f"{place}problem[{problem.kind}]: {problem.message}"), file=sys.stderr)
+
+
+def print_preview_summary(report: Report) -> None:
+    checked = f"{counted(report.files, 'file')} and {counted(report.tests, 'test')}"
+    mended, left = counted(report.fixed, "finding"), len(report.findings)
+    print(f"Checked {checked}: the diff mends {mended}, and leaves {left:,}.", file=sys.stderr)
 
 
 def _open(path: str) -> TextIO:

@@ -139,7 +139,7 @@ def _test_words(node: Node) -> list[Word]:
 def _lower(node: Node, depth: int) -> Shell:
     line, named = node.start_point[0], node.named_children
     body = node.child_by_field_name("body")
-    if depth > _DEEPEST_NESTING:
+    if depth > _DEEPEST_NESTING or (node.children and node.children[0].type == "(("):
         return Command(((Variable(""),),), (), line)
     match node.type:
         case "command" | "declaration_command" | "variable_assignment" | "variable_assignments":

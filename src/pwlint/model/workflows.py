@@ -21,6 +21,11 @@ class Artifact:
     step: Step
     upload: Upload
 
+    @property
+    def is_fruitful(self) -> bool:
+        """Whether each of its paths yields something."""
+        return bool(self.job.outputs_in(self.step)) and not any(missed_paths(self.job, self.step))
+
 
 @dataclass(frozen=True)
 class Merge:

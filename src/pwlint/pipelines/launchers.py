@@ -20,7 +20,7 @@ _PASS_ON = {
     "env-cmd": ("-f", "-e"),
     "c8": (),
     "nyc": (),
-    "percy": (),
+    "percy": ("-c", "--config"),
     "uv": ("--with", "--group", "--extra", "--python"),
     "poetry": (),
 }

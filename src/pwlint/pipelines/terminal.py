@@ -46,6 +46,7 @@ class Frame:
     passed: Sequence[str] = ()
     last: Shell | None = None
     depth: int = 0
+    callers: tuple[Script, ...] = ()
     functions: dict[str, Shell] = field(default_factory=dict)
 
 
@@ -282,10 +283,12 @@ class Terminal:
     def _start(self, start: Start, frame: Frame, site: Site) -> Status:
         was, self._is_concurrent = self._is_concurrent, self._is_concurrent or start.is_concurrent
         inner = Frame(frame.script, start.cwd, dict(frame.variables), depth=frame.depth + 1)
+        inner.callers = (*frame.callers, frame.script)
+        status: Status = None
         if isinstance(start.what, list):
             self._steps += 1
             status = self._program(start.what, inner, site) if self._steps < _MOST_COMMANDS else None
-        else:
+        elif start.what not in inner.callers:
             inner.script, inner.passed = start.what, () if start.is_file else start.args
             inner.stops_on_error = bool(re.match(r"#!.* -\w*e", start.what.text))
             inner.variables |= {"@": start.args, **{str(n): [arg] for n, arg in enumerate(start.args, 1)}}

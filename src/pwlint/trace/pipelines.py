@@ -138,7 +138,8 @@ class Step:
 
     def stopped_by(self, failed: Step) -> Gate | None:
         """The condition that certainly skips it once the other step has failed."""
-        for gate in self.gates:
+        # The step that calls an action around both had passed its gate before the failure.
+        for gate in (gate for gate in self.gates if not any(gate is each for each in failed.gates)):
             # Inside a composite action, only a failure within that action shows.
             is_seen = any(each.scope == gate.scope for each in failed.gates)
             if (gate.on_failure if is_seen else gate.on_success) is False:
