@@ -8,11 +8,18 @@ const LANGUAGES = ['javascript', 'javascriptreact', 'typescript', 'typescriptrea
 
 let client;
 let log;
+let restarts = 0;
 let lastChange = Promise.resolve();
 
 function activate(context) {
   log = vscode.window.createOutputChannel('pwlint', { log: true });
-  const restart = () => inTurn(() => stop().then(() => start(context)));
+  const restart = () => {
+    const thisRestart = ++restarts;
+    return inTurn(async () => {
+      await stop();
+      if (thisRestart === restarts) await start(context);
+    });
+  };
   context.subscriptions.push(
     log,
     vscode.commands.registerCommand('pwlint.restart', restart),
