@@ -3,8 +3,9 @@ SUITE ?= corpus/demo
 
 BIN := $(CURDIR)/.venv/bin
 PROOF_PACKAGES := $(if $(shell command -v npm),corpus/proofs/node_modules/.installed)
+VSIX := editors/vscode/dist/pwlint.vsix
 
-.PHONY: demo test
+.PHONY: demo test vsix check-editors check-neovim check-vscode
 
 demo: .venv/.installed
 	cd "$(SUITE)" && "$(BIN)/pwlint" check --fail-on never --no-cache
@@ -17,6 +18,18 @@ test: .venv/.installed-dev $(PROOF_PACKAGES)
 	"$(BIN)/lint-imports"
 	"$(BIN)/pytest" -n auto -ra
 
+vsix: editors/vscode/node_modules/.installed
+	cd editors/vscode && npm run package
+
+check-editors: check-neovim check-vscode
+
+check-neovim: .venv/.installed
+	PATH="$(BIN):$$PATH" nvim --clean --headless -n -l editors/checks/neovim.lua
+
+check-vscode: .venv/.installed vsix editors/checks/node_modules/.installed
+	cd editors/vscode && npm test
+	PATH="$(BIN):$$PATH" node editors/checks/vscode.mjs $(VSIX) build/vscode.png
+
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable .
@@ -26,6 +39,6 @@ test: .venv/.installed-dev $(PROOF_PACKAGES)
 	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[dev]"
 	touch $@
 
-corpus/proofs/node_modules/.installed: corpus/proofs/package.json
-	cd corpus/proofs && npm install --no-audit --no-fund
+%/node_modules/.installed: %/package.json
+	cd $* && npm install --no-audit --no-fund
 	touch $@
