@@ -1,7 +1,20 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from pwlint.api import Finding, MoveOption, Option, RenameOption, Rule, Suite, capture_mode, describe, listing
+from pwlint.api import (
+    Finding,
+    MoveOption,
+    Option,
+    Override,
+    RenameOption,
+    Rule,
+    Suite,
+    Term,
+    capture_mode,
+    capture_modes,
+    describe,
+    listing,
+)
 
 _PLACES = {
     "top": "at the top level",
@@ -10,6 +23,10 @@ _PLACES = {
     "reporter": "in a reporter's options",
     "launchOptions": "under `use.launchOptions`",
     "contextOptions": "under `use.contextOptions`",
+}
+_IGNORED_INSIDE = {
+    "launchOptions": ("artifactsDir", "use `outputDir`, at the top level"),
+    "expect": ("failOnFlakyTests", "put it at the top level"),
 }
 _OLD_MODES = ("retry-with-trace", "retry-with-video")
 
@@ -61,6 +78,16 @@ class MisplacedConfigOption(Rule):
                     continue
                 if finding := _wrong_mode(option) or _wrong_level(option) or _misspelt(option):
                     yield finding
+                yield from _ignored_inside(option)
+        for _, override in suite.effects(Override):
+            key, site = override.key, override.site
+            if not capture_modes(key) and not suite.is_fixture(key):
+                hint = "put it in the config; `test.describe.configure` takes `retries` and `timeout`"
+                yield Finding(
+                    site=site, message=f"`{key}` has no effect in `test.use`", label="ignored", hint=hint
+                )
+            elif complaint := _mode_complaint(key, override.value):
+                yield Finding(site=site, message=complaint[0], label="ignored", hint=complaint[1])
 
 
 def _finding(
@@ -71,14 +98,26 @@ def _finding(
     )
 
 
+def _mode_complaint(key: str, mode: Term) -> tuple[str, str] | None:
+    """A message and a hint, if the option captures something and has no such mode."""
+    modes = capture_modes(key)
+    if not modes or (mode is not True and (not isinstance(mode, str) or mode in (*modes, *_OLD_MODES, ""))):
+        return None
+    choices = listing([f"`{each}`" for each in modes], "or")
+    return f"`{describe(mode)}` is no mode of `{key}`, so nothing is recorded", f"use {choices}"
+
+
 def _wrong_mode(option: Option) -> Finding | None:
     mode = capture_mode(option.launch, option.setting) if option.modes else None
-    if mode is not True and (not isinstance(mode, str) or mode in (*option.modes, *_OLD_MODES, "")):
-        return None
-    modes = listing([f"`{each}`" for each in option.modes], "or")
-    return _finding(
-        option, f"`{describe(mode)}` is no mode of `{option.key}`, so nothing is recorded", f"use {modes}"
-    )
+    complaint = _mode_complaint(option.key, mode)
+    return _finding(option, *complaint) if complaint else None
+
+
+def _ignored_inside(option: Option) -> Iterator[Finding]:
+    key, hint = _IGNORED_INSIDE.get(option.key, ("", ""))
+    if inner := option.setting[key]:
+        message = f"`{key}` has no effect under `{option.key}`"
+        yield Finding(site=inner.site, message=message, label="ignored", hint=hint, launch=option.launch)
 
 
 def _wrong_level(option: Option) -> Finding | None:

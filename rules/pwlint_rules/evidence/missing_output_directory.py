@@ -43,8 +43,17 @@ class MissingOutputDirectory(Rule):
     severity = "error"
 
     def check(self, suite: Suite) -> Iterator[Finding]:
+        # A `beforeAll` hook has the folder of the first test that it precedes.
+        groups = {routine for routine, _ in suite.effects(FileEffect) if routine.kind == "group"}
         for routine, write in suite.effects(FileEffect):
             if routine.kind == "test" and (folder := missing_folder(write, routine.effects)):
+                hooks = (
+                    each
+                    for each in groups
+                    if each.site.file == routine.site.file and each.tests[:1] == routine.tests
+                )
+                if any(not missing_folder(write, each.effects) for each in hooks):
+                    continue
                 leaf = describe(folder).partition("<testFolder>")[2].lstrip("/")
                 name = f"`{leaf}` in the test's folder" if leaf else "`outputDir`"
                 yield Finding(

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Attach, Finding, Handle, Note, Rule, Suite, callers
+from pwlint.api import Attach, Finding, Handle, Note, Rule, Suite, callers, copied_file
 
 
 class UnflushedStream(Rule):
@@ -55,7 +55,7 @@ class UnflushedStream(Rule):
             copies = [
                 each
                 for each in routine.effects
-                if isinstance(each, Attach) and each.copies and each.path == stream.path
+                if isinstance(each, Attach) and copied_file(each, routine.effects) == stream.path
             ]
             early = [
                 each for each in copies if stream.serial < each.serial and not 0 < stream.closed < each.serial

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import FileEffect, Finding, Hole, Note, Rule, Suite, callers, describe, kinds, pieces
+from pwlint.api import FileEffect, Finding, Note, Rule, Suite, callers, describe, holds_raw_url, kinds, pieces
 
 
 class UnsafePathSegment(Rule):
@@ -42,9 +42,7 @@ class UnsafePathSegment(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for _, write in suite.effects(FileEffect):
-            if write.action == "write" and any(
-                isinstance(part, Hole) and part.kind == "url" for part in pieces(write.path)
-            ):
+            if write.action == "write" and holds_raw_url(write.path):
                 yield _finding(write, "a URL")
         for each in suite.accesses(
             FileEffect, lambda effect: effect.action == "write" and "title" in kinds(effect.path)

@@ -39,6 +39,7 @@ class FixedPort(Rule):
     ## Silent when
 
     - The port is 0, is offset by a worker's index, or is checked first.
+    - The server tries another port when this one is taken, or the command is a database's client.
     - It has one owner, such as `webServer` or the global setup.
     """
 
@@ -64,5 +65,7 @@ class FixedPort(Rule):
 
 def _is_unchecked(listen: Listen) -> bool:
     return not any(
-        region.kind == "branch" and "unknown" in kinds(region.condition) for region in listen.regions
+        (region.kind == "branch" and "unknown" in kinds(region.condition))
+        or (region.kind == "try" and bool(listen.repetitions()))
+        for region in listen.regions
     )

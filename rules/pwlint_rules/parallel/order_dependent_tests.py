@@ -36,7 +36,7 @@ class OrderDependentTests(Rule):
     ## Silent when
 
     - The tests are in a serial group, or a before-hook sets the variable.
-    - The reader skips itself when the value is missing, or sets it too.
+    - The reader skips itself or has a fallback when the value is missing, or sets it too.
     - For a file: a project dependency, one job or a single unsharded worker puts the writer first, the
       reader checks for it, or it is in the repository.
     """

@@ -1,6 +1,19 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, PoolPick, Rule, SharedRecord, Suite, callers, kinds, operations
+from pwlint.api import (
+    Effect,
+    Finding,
+    Launch,
+    Listen,
+    PoolPick,
+    Rule,
+    SharedRecord,
+    Suite,
+    Term,
+    callers,
+    kinds,
+    operations,
+)
 
 _USE_SLOT = "use `parallelIndex`, which stays below the number of workers and is never shared"
 
@@ -69,6 +82,9 @@ class WorkerIndexAsId(Rule):
                     related=list(callers(pick)),
                     launch=launch,
                 )
+        for use in suite.accesses(Listen, lambda listen: _wraps_round(listen.port)):
+            if use.execution.launch.workers != 1:
+                yield _wrapping("port", use.effect, use.execution.launch)
         for file in suite.shared_files():
             if file.has("workerIndex") and (meeting := file.loss):
                 yield Finding(
@@ -98,13 +114,21 @@ def _record_findings(record: SharedRecord) -> Iterator[Finding]:
             severity="warning" if record.backend == "unknown" else "error",
             launch=record.launch,
         )
-    elif record.launch.workers != 1 and not any(operations(record.value, "get")):
-        if any("workerIndex" in kinds(each) for each in operations(record.value, "%")):
-            yield Finding(
-                site=record.accesses[0].effect.site,
-                message=f"`workerIndex` wraps round in the {record.name}, so two live workers can share it",
-                label="not bounded by the number of workers",
-                hint=_USE_SLOT,
-                related=list(callers(record.accesses[0].effect)),
-                launch=record.launch,
-            )
+    elif record.launch.workers != 1 and _wraps_round(record.value):
+        yield _wrapping(record.name, record.accesses[0].effect, record.launch)
+
+
+def _wraps_round(name: Term) -> bool:
+    is_picked = any(operations(name, "get"))
+    return not is_picked and any("workerIndex" in kinds(each) for each in operations(name, "%"))
+
+
+def _wrapping(what: str, effect: Effect, launch: Launch) -> Finding:
+    return Finding(
+        site=effect.site,
+        message=f"`workerIndex` wraps round in the {what}, so two live workers can share it",
+        label="not bounded by the number of workers",
+        hint=_USE_SLOT,
+        related=list(callers(effect)),
+        launch=launch,
+    )

@@ -40,6 +40,7 @@ class DroppedReporterWork(Rule):
     ## Silent when
 
     - The promises are kept, and awaited in `onEnd` or `onExit`.
+    - `onEnd` polls, as for a count of pending uploads.
     - The hook is declared `async`, but starts nothing.
     """
 

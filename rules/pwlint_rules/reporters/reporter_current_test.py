@@ -37,7 +37,7 @@ class ReporterCurrentTest(Rule):
     ## Silent when
 
     - The state is kept per test, in a map.
-    - The field only counts the tests that have begun.
+    - The field is made on first use, or builds on its last value, as a count does.
     - The configs that register the reporter run one test at a time.
     """
 

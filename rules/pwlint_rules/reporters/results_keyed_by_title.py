@@ -39,7 +39,7 @@ class ResultsKeyedByTitle(Rule):
 
     - The key is `test.id` or the test itself.
     - The results are grouped or counted.
-    - A config registers the reporter, and no two of its tests have the same key.
+    - The key is more than a title, a config registers the reporter, and no two of its tests share the key.
     """
 
     name = "results-keyed-by-title"
@@ -49,15 +49,15 @@ class ResultsKeyedByTitle(Rule):
     def check(self, suite: Suite) -> Iterator[Finding]:
         for reporter in suite.reporters():
             for store in reporter.effects(KeyedStore):
-                key, loops = kinds(store.key), store.repetitions()
-                outlives_result = bool(loops) and store.container_born < loops[0].serial
+                key = kinds(store.key)
                 is_by_test = (
                     bool(key & {"title", "titlePath", "file", "line"}) and "attachmentName" not in key
                 )
                 holds_result = any(kind not in key for kind in kinds(store.value))
-                if not (outlives_result and is_by_test and holds_result) or store.accumulates:
+                if not (store.outlives_loop and is_by_test and holds_result) or store.may_merge:
                     continue
-                if lacking := [axis for axis in reporter.confuses(store.key, store) if axis != "retry"]:
+                confused = reporter.confuses(store.key, store, titles_repeat=True)
+                if lacking := [axis for axis in confused if axis != "retry"]:
                     yield Finding(
                         site=store.site,
                         message=f"results are stored under `{describe(store.key)}`, so one replaces another",

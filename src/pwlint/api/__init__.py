@@ -3,12 +3,13 @@
 from pwlint.api.rule import Finding, Rule
 from pwlint.fixes import AddAwait, AddOption, Edit, Fix, MoveOption, RenameOption
 from pwlint.model.accesses import Access, Axis, Meeting
-from pwlint.model.attachments import earlier_namesake, secret_in
+from pwlint.model.attachments import copied_file, earlier_namesake, secret_in
+from pwlint.model.captures import capture_modes
 from pwlint.model.configs import Config, Destination, Option, capture_mode, is_unstable
 from pwlint.model.executions import Execution
 from pwlint.model.files import SharedFile, Wipe, is_in_test_folder
 from pwlint.model.flakes import fails_on
-from pwlint.model.folders import FolderClash, leaves_folder, missing_folder
+from pwlint.model.folders import FolderClash, holds_raw_url, leaves_folder, missing_folder
 from pwlint.model.launches import Launch, Project
 from pwlint.model.ordering import Dependency, LateCleanup
 from pwlint.model.overwrites import Overwrite
@@ -33,6 +34,7 @@ from pwlint.trace.effects import (
     KeyedStore,
     Listen,
     OutputPath,
+    Override,
     PoolPick,
     Position,
     RecordEffect,
@@ -82,6 +84,7 @@ __all__ = [
     "Note",
     "Option",
     "OutputPath",
+    "Override",
     "Overwrite",
     "PoolPick",
     "Position",
@@ -105,9 +108,12 @@ __all__ = [
     "callers",
     "can_overlap",
     "capture_mode",
+    "capture_modes",
+    "copied_file",
     "describe",
     "earlier_namesake",
     "fails_on",
+    "holds_raw_url",
     "is_in_test_folder",
     "is_unstable",
     "kinds",

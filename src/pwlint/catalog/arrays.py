@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from pwlint.catalog.observations import note_subscript
 from pwlint.catalog.registry import Invocation, calls, methods
 from pwlint.interpreter.branches import branch
 from pwlint.interpreter.calls import call_back, get_member
@@ -15,7 +16,7 @@ from pwlint.interpreter.promises import discard, hold
 from pwlint.interpreter.values import Arr, Maybe, Obj, Promise, Store, Value
 from pwlint.trace.effects import KeyedStore
 from pwlint.trace.operators import apply
-from pwlint.trace.terms import Term, operation
+from pwlint.trace.terms import Hole, Op, Term, operation
 
 
 def _receiver(c: Invocation) -> Arr:
@@ -166,6 +167,8 @@ def _take(c: Invocation) -> Value:
 @calls("array.at")
 def _at(c: Invocation) -> Value:
     array, index = _receiver(c), c.arg(0)
+    if isinstance(index, (Hole, Op)):
+        note_subscript(c.m, array, index, c.node)
     if isinstance(index, int) and index < 0:
         return any_item(c.m, array) if array.maybes else get_member(c.m, array, len(array.items) + index)
     return get_member(c.m, array, index)

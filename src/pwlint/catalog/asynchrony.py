@@ -10,11 +10,11 @@ from pwlint.interpreter.branches import branch
 from pwlint.interpreter.calls import call_back, has_thrown
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.loops import as_array
-from pwlint.interpreter.machine import Spanned
+from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.promises import hold, lose_sight
-from pwlint.interpreter.values import Closure, Maybe, Native, Value
-from pwlint.trace.effects import RecordEffect
-from pwlint.trace.terms import FAILURE
+from pwlint.interpreter.values import Closure, Foreign, Maybe, Native, Promise, Value
+from pwlint.trace.effects import RecordEffect, Work
+from pwlint.trace.terms import FAILURE, kinds
 
 
 @calls(*methods("Promise", "all allSettled race any"))
@@ -40,8 +40,17 @@ def _new_promise(c: Invocation) -> Value:
         lose_sight(c.m.array(args))
         return None
 
+    promised = len(c.m.promised)
     lose_sight(call_back(c.m, c.arg(0), [Native(settle), Native(settle)], c.node))
-    return c.later(c.m.unknown())
+    made = c.later(c.m.unknown())
+    # It presumably settles when the work that it started is done.
+    for work in _work_since(c.m, promised):
+        hold(made, work)
+    return made
+
+
+def _work_since(m: Machine, first: int) -> list[Promise]:
+    return [promise for effect, promise in m.promised[first:] if isinstance(effect, Work)]
 
 
 @calls(*methods("promise", "then catch finally"))
@@ -76,13 +85,44 @@ def _chain(c: Invocation) -> Value:
     return chained
 
 
-guesses("then", "catch", "finally")(lambda c: _chain(c) if c.callbacks() else None)
+@guesses("then", "catch", "finally")
+def _chain_on_unknown(c: Invocation) -> Value:
+    owner = c.owner
+    # A call that is handed a function may be a queue, which is drained by other means.
+    if c.m.routine.kind == "reporter" and isinstance(owner, Foreign) and owner.args is not None:
+        if not any(isinstance(arg, Closure) for arg in owner.args):
+            c.owner = c.m.library.awaited(c.m, owner, c.node)
+    return _chain(c) if c.callbacks() or c.owner is not owner else None
+
+
+@guesses("send")
+def _send_command(c: Invocation) -> Value:
+    if c.m.routine.kind == "reporter" and c.name.startswith("npm:@aws-sdk/"):
+        return c.later(c.result(), c.record(Work()))
+    return None
+
+
+def _polls_at_the_end(c: Invocation) -> bool:
+    """A reporter that sleeps in a loop, once the tests are over, waits for its work without promises."""
+    loops = [region for region in c.m.regions if region.repeats]
+    is_over = c.m.routine.kind == "reporter" and not any(
+        "attempts" in kinds(each.condition) for each in loops
+    )
+    return is_over and (bool(loops) or c.name == "setInterval")
 
 
 @calls("setTimeout", "setImmediate", "setInterval")
 def _timer(c: Invocation) -> Value:
+    if _polls_at_the_end(c):
+        lose_sight(c.m.array(_work_since(c.m, 0)))
     run_callback(c.m, c.arg(0), (), c.node, "handler" if c.name == "setInterval" else "callback")
     return c.result()
 
 
-calls("util.promisify")(lambda c: settled(c.arg(0)) if not c.callbacks() else c.m.unknown())
+@calls("util.promisify")
+def _promisify(c: Invocation) -> Value:
+    function = settled(c.arg(0))
+    if isinstance(function, Native):
+        done = Native(lambda args, node: None)
+        return Native(lambda args, node: function.run([*args, done], node))
+    return c.m.unknown() if c.callbacks() else function

@@ -88,6 +88,8 @@ calls(*(f"{kind}.url" for kind in ("Page", "Frame", "Request", "Response", "APIR
     lambda c: c.result("#url")
 )
 calls("BrowserContext.cookies", "APIRequestContext.cookies")(lambda c: c.later(c.result("#cookies")))
+member("#url.href", "#url.pathname")(lambda m, owner: Foreign("#url", m.tick(), m.epoch))
+member("#storageState.cookies")(lambda m, owner: Foreign("#cookies", m.tick(), m.epoch))
 calls("Request.allHeaders")(lambda c: c.later(c.result("#allHeaders")))
 calls("Request.headers")(lambda c: c.result("#headers"))
 member(*(f"{kind}.{key}" for kind in ("#headers", "#allHeaders") for key in ("authorization", "cookie")))(

@@ -7,6 +7,7 @@ from pwlint.catalog.handles import track
 from pwlint.catalog.node import as_path
 from pwlint.catalog.registry import Invocation, calls, guesses
 from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.promises import discard
 from pwlint.interpreter.values import Arr, Obj, Value
 from pwlint.trace.effects import FileAction, FileEffect, Handle
 from pwlint.trace.terms import Hole, Op, Term, concat, kinds, literals
@@ -28,6 +29,9 @@ def touch(c: Invocation, action: FileAction, path: Value, *, makes_parents: bool
 def _finish(c: Invocation, result: Value, *effects: FileEffect) -> Value:
     for callback in c.callbacks():
         run_callback(c.m, callback, (), c.node, "callback")
+    if c.callbacks() and c.m.routine.kind == "reporter":
+        # There is no promise to keep, unless one is made by hand around the call.
+        discard(c.later(None))
     return result if c.key.endswith("Sync") or c.callbacks() else c.later(result, *effects)
 
 
@@ -70,7 +74,8 @@ def _open(c: Invocation) -> Value:
 def _copy(c: Invocation) -> Value:
     effects = [touch(c, "read", c.arg(0))]
     is_file = c.key.startswith(("copyFile", "rename")) or "." in "".join(literals(c.term(1)))[-6:]
-    effects.append(touch(c, "write" if is_file else "mkdir", c.arg(1), makes_parents="copyFile" not in c.key))
+    makes_parents = not c.key.startswith(("copyFile", "rename"))
+    effects.append(touch(c, "write" if is_file else "mkdir", c.arg(1), makes_parents=makes_parents))
     effects[-1].content = c.term(0)
     if c.key.startswith(("rename", "move")):
         effects.append(touch(c, "delete", c.arg(0)))

@@ -24,8 +24,9 @@ _SUBMIT = frozenset({"submit", "save", "continue", "confirm", "add"})
 _OPENS = frozenset({"create", "new", "add"})
 _COMPLAINT = re.compile(
     r"(?i)already|invalid|required|error|exists|taken|must|match|at least|too (short|long|weak)|valid\b|fail"
-    r"|cannot|can't|not allowed|sign.?up|register"
+    r"|cannot|can't|not allowed|sign.?up|register|incorrect|wrong"
 )
+_GAP_IN_A_PATTERN = re.compile(r"\\[sW][*+?]?|(?:[ .-]|\[[ _\\s-]+\])[*+?]|\\b")
 
 
 class Form:
@@ -61,7 +62,9 @@ def _text_of(args: object) -> str:
     for arg in args if isinstance(args, (list, tuple)) else ():
         for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
             if isinstance(part, (str, Op)):
-                found += literals(part.args[0] if isinstance(part, Op) and part.name == "regex" else part)
+                is_pattern = isinstance(part, Op) and part.name == "regex"
+                texts = literals(part.args[0] if isinstance(part, Op) and is_pattern else part)
+                found += (_GAP_IN_A_PATTERN.sub(" ", text) if is_pattern else text for text in texts)
     return " ".join(found)
 
 
@@ -74,6 +77,18 @@ def _goto(c: Invocation) -> Value:
     form = _form(c)
     c.m.note_change(c.m.routine_born)
     form.address, form.fields, form.opener = c.term(0), {}, ()
+    host, path = split_url(form.address)
+    if isinstance(path, str) and words_in(path.partition("?")[0])[-1:] in (("logout",), ("signout",)):
+        host = base_url(c.m, c.owner) if host is None else host
+        c.record(RecordEffect(action="update", channel="form", host=host, collection="logout"))
+    return plain_result(c)
+
+
+@calls("BrowserContext.clearCookies")
+def _leave_login(c: Invocation) -> Value:
+    """From here on the test is nobody, and any session that it gets is its own."""
+    if not c.args and c.m.phase != "teardown":
+        c.record(RecordEffect(action="login", channel="call"))
     return plain_result(c)
 
 
@@ -116,9 +131,9 @@ def _click(c: Invocation) -> Value:
         return plain_result(c)
     words = ("submit",) if c.key == "press" else _target(c)
     if (change := _account_change(words, form)) is not None:
-        c.record(
-            RecordEffect(action="update", channel="form", host=base_url(c.m, c.owner), collection=change)
-        )
+        effect = RecordEffect(action="update", channel="form", host=base_url(c.m, c.owner), collection=change)
+        c.record(effect)
+        form.submitted = [effect] if change == "password" else []
         form.fields, form.has_new_password = {}, False
     elif is_reset(words):
         c.record(RecordEffect(action="delete", channel="form"))

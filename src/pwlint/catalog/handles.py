@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.playwright_api import plain_result
-from pwlint.catalog.registry import Invocation, calls, guesses, methods
+from pwlint.catalog.registry import Invocation, calls, guesses, member, methods
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Closure, Foreign, Native, Obj, Value
-from pwlint.trace.effects import Handle
+from pwlint.trace.effects import NEVER, Handle
 
 _ENDINGS = ("finish", "close")
 
@@ -24,12 +24,14 @@ def track(c: Invocation, value: Value, handle: Handle) -> None:
     )
     if isinstance(value, Foreign):
         c.m.state(Handles).open[value] = c.record(handle)
+        if any(map(c.m.sources.is_disposed, (*handle.chain, handle.site))):
+            handle.closed = NEVER
 
 
 def _close(m: Machine, value: Value, depth: int = 1) -> None:
     if isinstance(value, Foreign) and (handle := m.state(Handles).open.get(value)):
         m.note_change(value.born)
-        handle.closed = handle.closed or m.tick()
+        handle.closed = min(handle.closed or NEVER, m.tick())
     elif depth and isinstance(value, (Arr, Obj)):
         for part in value.values() if isinstance(value, Arr) else value.slots.values():
             _close(m, part, depth - 1)
@@ -43,6 +45,18 @@ def _on_stream(c: Invocation) -> Value:
     for callback in c.callbacks():
         run_callback(c.m, callback, (), c.node, "callback")
     return c.owner
+
+
+@member("writer.writableFinished", "writer.closed")
+def _has_finished(m: Machine, stream: Foreign) -> Value:
+    _close(m, stream)
+    return m.unknown()
+
+
+@member("writer.path")
+def _path(m: Machine, stream: Foreign) -> Value:
+    handle = m.state(Handles).open.get(stream)
+    return handle.path if handle else m.unknown()
 
 
 calls("writer.write")(lambda c: c.result())

@@ -59,9 +59,10 @@ _GLOBALS = frozenset(
 )
 _PURE_METHODS = frozenset(strings.METHODS) | {
     *"toISOString toJSON toFixed toLocaleString toLocaleDateString toLocaleTimeString valueOf".split(),
+    *"format toDateString toTimeString toUTCString unix".split(),
     *"getTime getFullYear getMonth getDate getHours getMinutes getSeconds getMilliseconds".split(),
 }
-_ALSO_ON_OBJECTS = frozenset({"at", "concat", "join", "match", "pop", "test"})
+_ALSO_ON_OBJECTS = frozenset({"at", "concat", "format", "join", "match", "pop", "test", "unix"})
 _ITERATING = frozenset("every filter find findLast flatMap forEach map reduce some".split())
 
 

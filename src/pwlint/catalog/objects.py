@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from urllib.parse import urljoin
 
+from pwlint.catalog.observations import note_subscript
 from pwlint.catalog.registry import Invocation, calls, guesses, methods
 from pwlint.interpreter.calls import call, call_back, get_member
+from pwlint.interpreter.convert import is_symbolic
 from pwlint.interpreter.expressions import SPREAD, condition_term, spread_into
 from pwlint.interpreter.loops import as_array, entries_of, for_each
 from pwlint.interpreter.machine import ABSENT, Spanned
-from pwlint.interpreter.members import lookup, set_member, slot_key
+from pwlint.interpreter.members import lookup, note_lookup, set_member, slot_key
 from pwlint.interpreter.values import Arr, Foreign, Maybe, Native, Obj, Store, Value
 from pwlint.trace.operators import PURE_FUNCTIONS, apply
 from pwlint.trace.terms import Hole, Op, concat, operation
@@ -22,7 +24,6 @@ calls("Boolean")(lambda c: condition_term(c.m, c.arg(0)))
 calls("RegExp")(lambda c: operation("regex", (c.term(0), c.term(1) or "")))
 calls("Object.freeze", "Object.seal", "Buffer.from", "URLSearchParams")(lambda c: c.arg(0))
 calls("JSON.stringify")(lambda c: operation("json", [c.term(0)]))
-calls("console.*")(lambda c: None)
 
 
 @calls("URL")
@@ -35,7 +36,7 @@ def _url(c: Invocation) -> Value:
         except ValueError:
             return c.m.unknown()
     # Its search parameters can be changed in place, so only a file's URL is taken as text.
-    return c.result()
+    return c.result("#url" if isinstance(address, Hole) and address.kind == "url" else "")
 
 
 @calls("structuredClone")
@@ -110,20 +111,36 @@ calls("Object.create")(lambda c: c.m.object() if c.arg(0) is None else c.m.unkno
 
 @calls("map.set")
 def _set(c: Invocation) -> Value:
-    set_member(c.m, c.owner, c.arg(0), c.arg(1), c.node)
+    key = c.arg(0)
+    if isinstance(c.owner, Obj) and isinstance(key, str) and is_symbolic(c.arg(1)):
+        c.m.note_assignment(c.owner, key, c.node)
+    set_member(c.m, c.owner, key, c.arg(1), c.node)
     return c.owner
+
+
+def _key_read(c: Invocation, owner: Obj) -> Hashable:
+    key = slot_key(c.m, owner, c.arg(0))
+    if isinstance(key, str):
+        c.m.note_read(owner, key, c.node)
+    return key
 
 
 @calls("map.get")
 def _get(c: Invocation) -> Value:
     assert isinstance(c.owner, Obj)
-    return lookup(c.m, c.owner, slot_key(c.m, c.owner, c.arg(0)))
+    key = _key_read(c, c.owner)
+    if isinstance(key, (Hole, Op)):
+        note_subscript(c.m, c.owner, key, c.node)
+    return lookup(c.m, c.owner, key)
 
 
 @calls("map.has", "object.hasOwnProperty")
 def _has(c: Invocation) -> Value:
     assert isinstance(c.owner, Obj)
-    key = slot_key(c.m, c.owner, c.arg(0))
+    first_effect = len(c.m.routine.effects)
+    key = _key_read(c, c.owner)
+    c.m.tolerate_absence(first_effect)
+    note_lookup(c.m, c.owner, key)
     if c.owner.is_open or isinstance(key, (Hole, Op)):
         return c.m.unknown()
     return key in c.owner.slots

@@ -60,13 +60,40 @@ def note_throw(m: Machine, node: Spanned) -> None:
         m.record(Throw(), m.site(node))
 
 
+class Caches:
+    """Lists that were empty when a worker's index first met them, and so are filled on demand."""
+
+    def __init__(self) -> None:
+        self.lists: set[Value] = set()
+
+
 def note_subscript(m: Machine, owner: Value, key: Hole | Op, node: Spanned) -> None:
-    if "workerIndex" in kinds(key):
+    if "workerIndex" not in kinds(key):
+        return
+    if isinstance(owner, Arr) and not owner.values():
+        m.state(Caches).lists.add(owner)
+    if owner not in m.state(Caches).lists:
         size = len(owner.items) if isinstance(owner, Arr) and not owner.maybes else None
         if not isinstance(owner, Obj) or (owner.slots and not owner.is_open):
             m.record(
                 PoolPick(index=key, size=len(owner.slots) if isinstance(owner, Obj) else size), m.site(node)
             )
+
+
+@calls("console.*")
+def _log(c: Invocation) -> Value:
+    """An item that is picked only to be printed is nobody's resource."""
+    effects = c.m.routine.effects
+    while effects and isinstance(effects[-1], PoolPick) and c.site.contains(effects[-1].site):
+        effects.pop()
+    return None
+
+
+@guesses("", "ok", "equal", "strictEqual", "notEqual", "notStrictEqual")
+def _node_assertion(c: Invocation) -> None:
+    if c.name.startswith("npm:assert") and "retry" in kinds(c.term(0)):
+        matcher = "toBe" if c.key.lower().endswith("equal") else "toBeTruthy"
+        c.record(Check(subject=c.term(0), matcher=matcher, expected=c.term(1), is_negated="not" in c.key))
 
 
 def note_expected_failure(c: Invocation, reason: Value) -> None:

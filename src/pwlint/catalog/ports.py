@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import re
 
+from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, guesses
 from pwlint.interpreter.convert import to_term
-from pwlint.interpreter.values import Obj
+from pwlint.interpreter.values import Foreign, Obj, Value
 from pwlint.trace.effects import Listen
-from pwlint.trace.terms import Term, concat, items_of, pieces
+from pwlint.trace.terms import Term, concat, items_of, kinds, literals, pieces
 
 _PORT_FLAG = re.compile(r"(?:--port[= ]|--remote-debugging-port=|\bPORT=)(\d+\b|$)")
+_SHORT_FLAG = re.compile(r"(?: -[pl]|http\.server) (\d+\b|$)")
+_TAKES_A_SHORT_FLAG = re.compile(r"\b(?:next|http-server|json-server|serve|http\.server)\b")
+_CONTAINER = re.compile(r"\b(?:docker|podman) run\b")
+_PUBLISHED_PORT = re.compile(r" (?:-p|--publish)[= ](\d+):\d")
+_CLIENT = re.compile(
+    r"(?<![\w.-])(?:psql|pg_dump|pg_restore|pg_isready|createdb|dropdb|mysql|mysqldump|mongo|mongosh"
+    r"|mongodump|mongoimport|mongorestore|redis-cli|kill-port)(?![\w.-])"
+)
 _STARTS_A_PROGRAM = ("spawn", "exec", "execFile", "fork", "execa")
 
 
@@ -21,8 +30,32 @@ def _listen(c: Invocation, port: Term) -> None:
         c.record(Listen(port=port), port)
 
 
+class Searches:
+    """The servers that try another port when theirs is taken."""
+
+    def __init__(self) -> None:
+        self.servers: set[Value] = set()
+
+
+@guesses("on", "once")
+def _on_error(c: Invocation) -> Value:
+    is_server = isinstance(c.owner, Foreign) and c.owner.key in ("createServer", "listen")
+    if not is_server or c.arg(0) != "error" or not c.callbacks():
+        return None
+    effects = c.m.routine.effects
+    first = len(effects)
+    run_callback(c.m, c.arg(1), (), c.node, "callback")
+    if any(isinstance(each, Listen) for each in effects[first:]):
+        c.m.state(Searches).servers.add(c.owner)
+        effects[first:] = [each for each in effects[first:] if not isinstance(each, Listen)]
+    return c.owner
+
+
 @guesses("listen")
 def _server(c: Invocation) -> None:
+    host = to_term(c.m, c.option(0, "host") or c.arg(1), depth=0)
+    if c.owner in c.m.state(Searches).servers or kinds(host) & {"parallelIndex", "workerIndex"}:
+        return
     given = c.option(0, "port") if isinstance(c.arg(0), Obj) else c.arg(0)
     if given not in c.callbacks():
         _listen(c, to_term(c.m, given))
@@ -33,18 +66,27 @@ def _constructed(c: Invocation) -> None:
     _listen(c, to_term(c.m, c.option(0, "port")))
 
 
-def listen_as_told(c: Invocation, arguments: list[Term]) -> None:
+def listen_as_told(c: Invocation, arguments: list[Term], flag: re.Pattern[str] = _PORT_FLAG) -> None:
     """Finds a port among the arguments of a command."""
     parts = pieces(concat(part for argument in arguments for part in (argument, " ")))
     for index, part in enumerate(parts):
-        if isinstance(part, str) and (found := _PORT_FLAG.search(part)):
+        if isinstance(part, str) and (found := flag.search(part)):
             _listen(c, found[1] or (parts[index + 1] if index + 1 < len(parts) else None))
 
 
-@guesses(*_STARTS_A_PROGRAM)
+@guesses(*_STARTS_A_PROGRAM, "execSync")
 def _program(c: Invocation) -> None:
-    if c.name.startswith(("child_process.", "npm:execa", "npm:cross-spawn")):
-        listen_as_told(c, [c.term(0), *(items_of(c.term(1)) or ())])
+    if not c.name.startswith(("child_process.", "npm:execa", "npm:cross-spawn")):
+        return
+    arguments = [c.term(0), *(items_of(c.term(1)) or ())]
+    command = " ".join(text for argument in arguments for text in literals(argument))
+    if _CONTAINER.search(command):
+        listen_as_told(c, arguments, _PUBLISHED_PORT)
+    # A command that is waited for is no server.
+    elif not _CLIENT.search(command) and not c.key.endswith("Sync"):
+        listen_as_told(c, arguments)
+        if _TAKES_A_SHORT_FLAG.search(command):
+            listen_as_told(c, arguments, _SHORT_FLAG)
         for index in (1, 2):
             port = to_term(c.m, c.option(index, "env", "PORT"))
             _listen(c, pieces(port)[0] if len(pieces(port)) == 1 else port)

@@ -20,7 +20,7 @@ class Seeding:
     is_seeded = False
 
 
-@calls("Math.random", *methods("crypto", "randomUUID randomBytes randomInt getRandomValues"))
+@calls("Math.random", "lodash.random", *methods("crypto", "randomUUID randomBytes randomInt getRandomValues"))
 def _random(c: Invocation) -> Value:
     return c.m.draw("random")
 

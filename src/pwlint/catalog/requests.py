@@ -38,6 +38,7 @@ _KEEP_NOTHING = (
 )
 _ACTIONS: dict[str, RecordAction] = {"put": "replace", "patch": "update", "delete": "delete"}
 _FILE_ENDINGS = (".csv", ".jpg", ".json", ".pdf", ".png", ".txt", ".xml", ".zip")
+_SWITCHES = frozenset({"active", "disabled", "enabled", "on"})
 _FIRST_ERROR_STATUS = 400
 
 
@@ -117,6 +118,8 @@ def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: 
     if effect.action == "replace" and not effect.identity.keys() - {"name"}:
         effect.action = "update"
     if effect.action == "create" and effect.channel == "http":
+        if fields and fields.keys() <= _SWITCHES:
+            effect.action = "update"
         named = [fields[key] for key in ("operation", "action") if key in fields]
         if named or not words:
             effect.action = "create" if "create" in words_of(concat(named)) else "update"

@@ -22,7 +22,7 @@ from pwlint.interpreter.calls import (
 from pwlint.interpreter.convert import is_symbolic, is_unknown, to_term, truth
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import ABSENT, EVALUATORS, Machine, Spanned, evaluate
-from pwlint.interpreter.members import LONGEST_ARRAY, note_keyed_store, set_member, slot_key
+from pwlint.interpreter.members import LONGEST_ARRAY, note_keyed_store, note_lookup, set_member, slot_key
 from pwlint.interpreter.modules import read_variable
 from pwlint.interpreter.promises import discard, lose_sight, wait_for
 from pwlint.interpreter.values import (
@@ -54,7 +54,7 @@ def _name(m: Machine, node: ir.Name, scope: Scope) -> Value:
     found = scope.slots.get(node.id, ABSENT)
     if found is not ABSENT:
         return found
-    if m.leftovers:
+    if m.leftovers or m.first_reads is not None:
         m.note_read(
             holder_of(node.id, scope), node.id, Site(m.file, node.start, node.start + len(node.id.encode()))
         )
@@ -65,11 +65,15 @@ def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
     owner = EVALUATORS[type(node.owner)](m, node.owner, scope)
     if type(owner) is Foreign and type(node.key) is str:
         found = owner.slots.get(node.key, ABSENT)
-        return m.library.member(m, owner, node.key) if found is ABSENT else found
+        if found is ABSENT:
+            return m.library.member(m, owner, node.key)
+        if m.leftovers:
+            m.note_read(owner, node.key, node)
+        return found
     key = node.key if isinstance(node.key, str) else evaluate(m, node.key, scope)
     if isinstance(key, (Hole, Op)):
         m.library.indexed(m, owner, key, node)
-    elif m.leftovers and isinstance(owner, Store) and isinstance(key, str):
+    elif (m.leftovers or m.first_reads is not None) and isinstance(owner, Store) and isinstance(key, str):
         m.note_read(owner, key, node)
     return get_member(m, owner, key)
 
@@ -205,6 +209,8 @@ def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
         owner = evaluate(m, node.operand.owner, scope)
         if isinstance(owner, Store):
             m.write(owner, slot_key(m, owner, key_of(m, node.operand.key, scope)), ABSENT)
+        if isinstance(owner, Foreign) and owner.name[:1] == "#":
+            owner.name = ""
         return True
     value = evaluate(m, node.operand, scope)
     if node.op == "!":
@@ -239,6 +245,8 @@ def operate(m: Machine, op: str, left: Value, right: Value) -> Value:
     if op in ("==", "!=") and not is_symbolic(left) and not is_symbolic(right):
         if not (isinstance(left, Foreign) or isinstance(right, Foreign)) or None in (left, right):
             return (left is right) == (op == "==")
+    if op == "in" and isinstance(right, Obj):
+        note_lookup(m, right, slot_key(m, right, left))
     if op == "in" and isinstance(right, Obj) and isinstance(left, str) and not right.is_open:
         return left in right.slots or (right.cls is not None and right.cls.method(left) is not None)
     if op == "instanceof" and isinstance(left, Obj) and isinstance(right, Class):
@@ -266,8 +274,25 @@ def _keeps_left(m: Machine, op: str, left: Value) -> Term:
     return apply("!=", term, None) if nullish is None else not nullish
 
 
+def is_presence_test(node: ir.Expr) -> bool:
+    match node:
+        case ir.Unary("!", operand):
+            return is_presence_test(operand)
+        case ir.Binary("==" | "!=", operand, ir.Const(None) | ir.Name("undefined")):
+            return is_presence_test(operand)
+    return isinstance(node, (ir.Name, ir.Member))
+
+
 def _logical(m: Machine, node: ir.Logical, scope: Scope) -> Value:
+    first_effect = len(m.routine.effects)
     left = evaluate(m, node.left, scope)
+    # An empty fallback only satisfies the type checker.
+    if (
+        m.leftovers
+        and is_presence_test(node.left)
+        and getattr(node.right, "value", True) not in ("", 0, None)
+    ):
+        m.tolerate_absence(first_effect)
     keeps_left = _keeps_left(m, node.op, left)
     if keeps_left is True:
         return left
@@ -303,7 +328,10 @@ def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
     target = node.target
     if not isinstance(target, (ir.Name, ir.Member)):
         value = evaluate(m, node.value, scope)
+        written = len(m.kept)
         bind(m, target, value, scope, declares=False)
+        for store, name in list(m.kept)[written:]:
+            m.note_assignment(store, name, node)
         return value
     owner: Value | Scope
     if isinstance(target, ir.Name):
@@ -315,10 +343,13 @@ def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
     before = None
     if node.op:
         before = read_variable(m, key, scope) if isinstance(owner, Scope) else get_member(m, owner, key)
+        if m.first_reads is not None and isinstance(owner, Store) and isinstance(key, str):
+            m.note_read(owner, key, node)
     value = _combined(m, node, before, scope)
-    if isinstance(owner, (Scope, Obj, Class)) and owner.born < m.routine_born and isinstance(key, str):
-        if m.phase == "body":
-            m.assigned[owner, key] = m.site(node)
+    if isinstance(owner, Store) and isinstance(key, str):
+        # A constant put into the environment is a setting, which others may have from outside.
+        if not isinstance(owner, Foreign) or (owner.is_known and is_symbolic(value)):
+            m.note_assignment(owner, key, node)
     if isinstance(owner, Scope):
         m.write(owner, key, value)
     elif value is not before or not node.op:

@@ -54,6 +54,8 @@ class Sources(Protocol):
 
     def acts_when_loaded(self, path: str) -> bool: ...
 
+    def is_disposed(self, call: Site) -> bool: ...
+
 
 class Library(Protocol):
     """What everything outside the project's source does. The interpreter names no library itself."""
@@ -160,6 +162,8 @@ class Machine:
         self.assigned: dict[tuple[Store, Any], Site] = {}
         """Where the body of the test at hand assigned such cells."""
         self.leftovers: dict[tuple[Store, Any], Leftover] = {}
+        self.first_reads: set[tuple[Store, Any]] | None = None
+        """While it is a set, it collects the cells that are read before the routine writes them."""
         self.last_assertion: tuple[Routine, str, Spanned] | None = None
         self.oldest_change = 0
         self.shared_writes = 0
@@ -274,12 +278,24 @@ class Machine:
         return effect
 
     def note_read(self, store: Store, key: str, node: Spanned) -> None:
+        if self.first_reads is not None and (store, key) not in self.kept:
+            self.first_reads.add((store, key))
         leftover = self.leftovers.get((store, key))
         if leftover and (store, key) not in self.kept and self.phase != "teardown":
             read = Inherit(
                 name=key, written=leftover.site, writer=leftover.writer, is_count=leftover.is_count
             )
             self.record(read, self.site(node))
+
+    def note_assignment(self, store: Store, key: str, node: Spanned) -> None:
+        if store.born < self.routine_born and self.phase == "body":
+            self.assigned[store, key] = self.site(node)
+
+    def tolerate_absence(self, first_effect: int) -> None:
+        """The reads since that effect only ask whether there is a value."""
+        for effect in self.routine.effects[first_effect:] if self.leftovers else ():
+            if isinstance(effect, Inherit):
+                effect.is_optional = True
 
     @contextmanager
     def apart(self) -> Iterator[None]:

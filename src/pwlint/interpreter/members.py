@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from pwlint.interpreter.convert import count_of, from_term, is_symbolic, to_term
-from pwlint.interpreter.machine import ABSENT, Machine, Spanned
+from pwlint.interpreter.machine import ABSENT, Frame, Machine, Spanned
 from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import (
     SCALARS,
@@ -75,8 +75,21 @@ def _object_member(m: Machine, owner: Obj, key: Hashable) -> Value:
     return unknown
 
 
+class Lookups:
+    """The entries that a reporter has looked for, each with the call of the hook that did."""
+
+    def __init__(self) -> None:
+        self.hooks: dict[tuple[Value, Hashable], list[Frame]] = {}
+
+
+def note_lookup(m: Machine, owner: Obj, key: Hashable) -> None:
+    if m.routine.kind == "reporter":
+        m.state(Lookups).hooks[owner, key] = m.frame.stack()[:2]
+
+
 def lookup(m: Machine, owner: Obj, key: Hashable) -> Value:
     """An entry of a map, or of an object used as one."""
+    note_lookup(m, owner, key)
     found = owner.slots.get(key, ABSENT)
     if found is not ABSENT:
         return found
@@ -149,6 +162,8 @@ def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned
         elif key == len(owner.items):
             push(m, owner, [value])
         else:
+            if isinstance(key, (Hole, Op)) and not owner.values():
+                m.library.indexed(m, owner, key, node)
             lose_sight(value)
             scramble(m, owner, node)
         return
@@ -172,7 +187,12 @@ def note_keyed_store(m: Machine, container: Value, key: Hole | Op, value: Value,
     term = to_term(m, value)
     builds_on_entry = any(entry.args[1] == key for entry in operations(term, "entry"))
     store = KeyedStore(key=key, value=term, accumulates=builds_on_entry or _holds_collection(value))
-    store.container_born = container.born if isinstance(container, Store) else 0
+    was_looked_up = m.state(Lookups).hooks.get((container, key)) == m.frame.stack()[:2]
+    store.may_merge = (
+        builds_on_entry or _holds_collection(value, 0) or (was_looked_up and not isinstance(value, SCALARS))
+    )
+    loop = next((region for region in m.regions if region.repeats), None)
+    store.outlives_loop = not isinstance(container, Store) or loop in m.regions_since(container.born)
     m.record(store, m.site(node))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pwlint import ir
 from pwlint.interpreter.branches import branch, land
 from pwlint.interpreter.calls import bind, get_member, has_thrown, refine
-from pwlint.interpreter.expressions import condition_term, operate
+from pwlint.interpreter.expressions import condition_term, is_presence_test, operate
 from pwlint.interpreter.loops import any_pass, entries_of, for_each, run_pass, unroll_limit
 from pwlint.interpreter.machine import EVALUATORS, EXECUTORS, Machine, evaluate, execute
 from pwlint.interpreter.promises import discard, wait_for
@@ -43,8 +43,15 @@ def _block(m: Machine, node: ir.Block, scope: Scope) -> str | None:
     return execute(m, node.body, m.scope(scope) if node.has_scope else scope)
 
 
+def _throws(arm: ir.Stmt | None) -> bool:
+    return any(map(_throws, arm.body)) if isinstance(arm, ir.Block) else isinstance(arm, ir.Throw)
+
+
 def _if(m: Machine, node: ir.If, scope: Scope) -> str | None:
+    first_effect = len(m.routine.effects)
     condition = condition_term(m, evaluate(m, node.test, scope))
+    if m.leftovers and is_presence_test(node.test) and not _throws(node.then) and not _throws(node.otherwise):
+        m.tolerate_absence(first_effect)
     if isinstance(condition, bool):
         arm = node.then if condition else node.otherwise
         return _run(m, arm, scope) if arm else None

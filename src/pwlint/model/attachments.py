@@ -53,3 +53,13 @@ def earlier_namesake(attach: Attach, effects: Sequence[AnyEffect]) -> Attach | N
         return attach
     earlier = (each for each in effects if isinstance(each, Attach) and each.serial < attach.serial)
     return next((each for each in earlier if each.label == attach.label and not each.excludes(attach)), None)
+
+
+def copied_file(attach: Attach, effects: Sequence[AnyEffect]) -> Term:
+    """The file that the attachment is a copy of: its path, or one that was just read for its body."""
+    if attach.path is not None:
+        return attach.path if attach.copies else None
+    last = next((each for each in reversed(effects) if each.serial < attach.serial), None)
+    if isinstance(last, FileEffect) and last.action == "read" and attach.site.contains(last.site):
+        return last.path
+    return None

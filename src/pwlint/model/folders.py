@@ -14,11 +14,14 @@ from pwlint.model.visibility import Visibility
 from pwlint.trace import paths
 from pwlint.trace.effects import AnyEffect, Attach, FileEffect, OutputPath, are_exclusive
 from pwlint.trace.files import Trace
+from pwlint.trace.operators import substitute
 from pwlint.trace.paths import sanitised
 from pwlint.trace.terms import Hole, Term, holes, kinds, pieces
 
 _SPEC_ENDING = re.compile(r"\.(?:spec|test)\.[cm]?[jt]sx?$")
 _MOST_COMPARED = 20
+_ANY_URL = "https://shop.example.test/cart"
+_SCHEME = re.compile(r"https?:/")
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,17 @@ def missing_folder(write: FileEffect, effects: Sequence[AnyEffect]) -> Term:
             return None
         if isinstance(effect, FileEffect) and (effect.action == "mkdir" or effect.makes_parents):
             is_unknown = any(hole.kind in ("unknown", "carried") for hole in holes(effect.path))
-            if is_unknown or folder in (effect.path, *paths.folders_above(effect.path)):
+            if is_unknown or folder in (paths.normalise(effect.path), *paths.folders_above(effect.path)):
                 return None
     return folder
+
+
+def holds_raw_url(path: Term) -> bool:
+    """Whether a URL's slashes get into the path, whatever string methods it has been through."""
+    for part in pieces(path):
+        tried = substitute(
+            part, lambda each: _ANY_URL if isinstance(each, Hole) and each.kind == "url" else each
+        )
+        if isinstance(tried, str) and ("/" in tried if "url" in kinds(part) else _SCHEME.search(tried)):
+            return True
+    return False

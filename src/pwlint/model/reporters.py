@@ -67,8 +67,11 @@ class Reporter:
         jobs = [list({run.job: run for run in runs}.values())[:50] for runs in self._runs]
         return not jobs or any(can_overlap(one, other) for runs in jobs for one in runs for other in runs)
 
-    def confuses(self, name: Term, effect: Effect) -> list[str]:
-        """The axes along which two results give the same name, where the effect runs for each."""
+    def confuses(self, name: Term, effect: Effect, titles_repeat: bool = False) -> list[str]:
+        """The axes along which two results give the same name, where the effect runs for each.
+
+        With `titles_repeat`, a bare title tells no tests apart, even where none is used twice yet.
+        """
         loops = [loop for loop in effect.repetitions() if kinds(loop.condition) & _LOOPS_OVER_RESULTS]
         name = substitute(name, lambda part: _ATTACHMENT_PATH if part == Hole("attachmentPath") else part)
         if not loops or _is_drawn_in(name, loops[0]) or ("current" in kinds(name) and not self.sees_overlap):
@@ -79,6 +82,9 @@ class Reporter:
             if self._runs
             else _axes_lacking(name)
         )
+        # A part picked out of a title may be a case's id.
+        if titles_repeat and "title" in kinds(name) and not any(operations(name, "get")):
+            found += [axis for axis in _axes_lacking(name) if axis == "test"]
         if "current" in kinds(name):
             found = ["test"] if "test" in found or "project" in found else []
         return [

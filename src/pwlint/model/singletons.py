@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 from pwlint.model.accesses import Access
@@ -16,7 +16,7 @@ from pwlint.source import Site
 from pwlint.trace.effects import Effect, FileEffect, RecordEffect
 from pwlint.trace.files import UNSET, Routine, Trace
 from pwlint.trace.terms import Term, describe, fields_of, holes, is_fresh, kinds, literals
-from pwlint.trace.words import words_in, words_of
+from pwlint.trace.words import nouns_of, words_in, words_of
 
 _OWN = frozenset({"me", "my", "self", "account", "profile", "current", "auth"})
 _OF_AN_ACCOUNT = ("password", "role", "locale", "language", "workspace")
@@ -51,6 +51,19 @@ def changed_singleton(effect: RecordEffect) -> tuple[Owner, str] | None:
     return (
         ("application", f"`{describe(effect.collection)}`") if words & _GLOBAL and not words & _OWN else None
     )
+
+
+def is_mocked(change: RecordEffect, effects: Sequence[Effect]) -> bool:
+    """Whether a route may answer the page in the backend's place."""
+    mocks = (
+        nouns_of(each.collection)
+        for each in effects
+        if isinstance(each, RecordEffect) and each.action == "mock" and each.serial < change.serial
+    )
+    subjects = (
+        nouns_of(change.collection) | {"auth"} | ({"signout"} if change.collection == "logout" else set())
+    )
+    return change.channel == "form" and any(not nouns or nouns & subjects for nouns in mocks)
 
 
 def has_own_account(effects: Sequence[Effect]) -> bool:
@@ -96,9 +109,15 @@ def _login_of(run: Execution, routine: Routine) -> _Login | None:
     return None if is_own else login
 
 
-def _changes(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, RecordEffect]]:
+def _changes(
+    trace: Trace, visibility: Visibility, config_has_login: bool
+) -> Iterator[tuple[Routine, RecordEffect]]:
+    """Leaves out what no execution could make a fault of, such as signing out with no saved login."""
     for routine, effect in visibility.ask(effects_of, trace, RecordEffect):
         if routine.kind in ("test", "group") and (changed := changed_singleton(effect)):
+            if changed[1] in ("session", "cart") and not config_has_login:
+                if not any(isinstance(each, FileEffect) for each in routine.effects):
+                    continue
             if changed[0] == "login" or not has_own_account(routine.effects):
                 yield routine, effect
 
@@ -129,9 +148,14 @@ class Singletons:
         return users
 
     def disturbances(self) -> Iterator[Disturbance]:
-        for change in performed(self._schedule, partial(self._visibility.ask, _changes)):
+        has_login = any(each.use.get("storageState", UNSET).value for each in self._schedule.launch.projects)
+        for change in performed(
+            self._schedule, lambda trace: self._visibility.ask(_changes, trace, has_login)
+        ):
             run, changed = change.execution, changed_singleton(change.effect)
             if changed is None or run.retry:
+                continue
+            if is_mocked(change.effect, run.routine.effects):
                 continue
             owner, what = changed
             login = _login_of(run, run.routine) if owner == "login" else None

@@ -16,8 +16,10 @@ from pwlint.interpreter.expressions import condition_term
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import hold, lose_sight
 from pwlint.interpreter.values import Arr, Closure, Foreign, Value
+from pwlint.playwright_table import table
 from pwlint.runners.fixtures import Fixture, fixtures_in
 from pwlint.source import Site
+from pwlint.trace.effects import Override
 from pwlint.trace.files import Group, Mode, Test
 from pwlint.trace.operators import both
 from pwlint.trace.terms import Term
@@ -97,7 +99,13 @@ def _merge(c: Invocation) -> Value:
 def _use(c: Invocation) -> Value:
     declared = c.m.state(Declarations)
     if c.m.routine is c.m.loading:
-        declared.current.overrides += fixtures_in(c.m, c.arg(0), declared.fixtures_of(c.owner), c.site)
+        overrides = fixtures_in(c.m, c.arg(0), declared.fixtures_of(c.owner), c.site)
+        declared.current.overrides += overrides
+        keys = table().config
+        for each in overrides:
+            if each.name in keys.modes or (each.name in keys.top and each.name not in keys.use):
+                mode = option_of(c.m, each.value, "mode") or each.value
+                c.m.record(Override(key=each.name, value=to_term(c.m, mode, depth=0)), each.site)
     return None
 
 

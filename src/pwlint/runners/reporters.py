@@ -8,7 +8,7 @@ from pwlint.interpreter.convert import is_symbolic
 from pwlint.interpreter.loops import any_pass
 from pwlint.interpreter.machine import Leftover, Machine
 from pwlint.interpreter.promises import discard, lose_sight
-from pwlint.interpreter.values import SCALARS, Class, Value
+from pwlint.interpreter.values import SCALARS, Class, Store, Value
 from pwlint.source import Site
 from pwlint.trace.files import Routine
 from pwlint.trace.terms import Hole, kinds
@@ -19,6 +19,9 @@ _ARGUMENTS = {
     "onTestBegin": ["TestCase", "TestResult"],
     "onStepBegin": ["TestCase", "TestResult", "TestStep"],
     "onStepEnd": ["TestCase", "TestResult", "TestStep"],
+    "onStdOut": ["", "TestCase", "TestResult"],
+    "onStdErr": ["", "TestCase", "TestResult"],
+    "onError": ["TestError"],
     "onTestEnd": ["TestCase", "TestResult"],
     "onEnd": ["FullResult"],
     "onExit": [],
@@ -48,7 +51,7 @@ def run_reporter(m: Machine, cls: Class) -> Routine:
         m.routine_born = m.tick()
         any_pass(m, [m.region("loop", site, Hole("attempts"))], lambda: _run_attempt(m, cls, instance))
         m.leftovers = {}
-        _run_hooks(m, cls, instance, *_AWAITED)
+        _run_hooks(m, cls, instance, "onError", *_AWAITED)
     return routine
 
 
@@ -56,7 +59,7 @@ def _run_hooks(m: Machine, cls: Class, instance: Value, *names: str) -> None:
     for name in names:
         if hook := cls.method(name):
             first = len(m.routine.effects)
-            args: list[Value] = [m.known(kind) for kind in _ARGUMENTS[name]]
+            args: list[Value] = [m.known(kind) if kind else m.unknown() for kind in _ARGUMENTS[name]]
             result = call_closure(m, hook, args, hook.node, instance, is_written=False)
             (lose_sight if name in _AWAITED else discard)(result)
             for effect in m.routine.effects[first:]:
@@ -65,7 +68,10 @@ def _run_hooks(m: Machine, cls: Class, instance: Value, *names: str) -> None:
 
 def _run_attempt(m: Machine, cls: Class, instance: Value) -> None:
     m.kept, m.assigned, m.leftovers = {}, {}, {}
+    built_on: set[tuple[Store, str]] = set()
+    m.first_reads = built_on
     _run_hooks(m, cls, instance, "onTestBegin")
+    m.first_reads = None
     # Other tests may begin before this one ends, so what it set belongs to whichever began last.
     for (store, key), site in list(m.assigned.items()):
         value = store.slots.get(key)
@@ -73,8 +79,11 @@ def _run_attempt(m: Machine, cls: Class, instance: Value) -> None:
         if isinstance(value, SCALARS) and not kinds(value):
             continue
         is_count = isinstance(value, SCALARS) and "counter" in kinds(value)
+        # What is made on first use, or builds on its last value, belongs to the run.
+        if (store, key) in built_on and not is_count:
+            continue
         m.leftovers[store, key] = Leftover(site, 0, is_count)
         if is_scalar:
             m.write(store, key, Hole("current"))
     m.kept = {}
-    _run_hooks(m, cls, instance, "onStepBegin", "onStepEnd", "onTestEnd")
+    _run_hooks(m, cls, instance, "onStepBegin", "onStepEnd", "onStdOut", "onStdErr", "onTestEnd")

@@ -11,6 +11,8 @@ from pwlint.workspace.memo import Memo
 from pwlint.workspace.packages import Resolver
 
 _ACTS_WHEN_LOADED = re.compile(rb"(?m)^[\w.]*\b(?:(?:before|after)(?:Each|All)|use|describe\.configure)\(")
+_DISPOSED_NAME = re.compile(rb"\busing\s+[\w$]+\s*(?::[^=]+)?=\s*(?:await\s+)?\Z")
+_LONGEST_DECLARATION = 200
 
 
 class ProjectSources:
@@ -32,6 +34,11 @@ class ProjectSources:
     def acts_when_loaded(self, path: str) -> bool:
         """Whether the module declares hooks, and so matters even if none of its names is used."""
         return self._acts(path)
+
+    def is_disposed(self, call: Site) -> bool:
+        """Whether `using` declares the call's result. The IR has that as a plain constant."""
+        start = max(call.start - _LONGEST_DECLARATION, 0)
+        return bool(_DISPOSED_NAME.search(self.text(call.file), start, call.start))
 
     def code(self, path: str) -> ir.Module:
         from pwlint.frontends.typescript import lower, lower_json

@@ -137,14 +137,17 @@ class SpecRun:
         resized, m.assigned = len(m.resized), {}
         yield
         rewritten = {m.leftovers[cell].site for cell in m.kept if cell in m.leftovers}
-        # A test that also sets the variable, as a lazy start does, does not need the other's value.
+        rewritten |= {
+            each.written for each in m.routine.effects if isinstance(each, Inherit) and each.is_optional
+        }
+        # A test that also sets the variable, or copes without it, does not need the other's value.
         m.routine.effects[:] = [
             effect
             for effect in m.routine.effects
             if not (isinstance(effect, Inherit) and effect.written in rewritten)
         ]
         for (store, key), before in m.kept.items():
-            was_unset = before is ABSENT or (isinstance(before, SCALARS) and not before)
+            was_unset = before is ABSENT or (isinstance(before, SCALARS) and (not before or before == -1))
             if was_unset and not is_skipped and (store, key) in m.assigned:
                 m.leftovers[store, key] = Leftover(m.assigned[store, key], index)
             after = store.slots.get(key, ABSENT)

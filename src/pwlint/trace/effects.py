@@ -175,14 +175,17 @@ class KeyedStore(Effect, kw_only=True):
     """A value put into a map or an object under a key with holes.
 
     `accumulates` says that the value is a collection, or builds on the one that it replaces.
-    `is_listed` says that the same pass also adds to a list.
+    `is_listed` says that the same pass also adds to a list. `may_merge` says that the value is itself
+    a collection, or is made after a look at the entry. `outlives_loop` says that the container is older
+    than the outermost loop.
     """
 
     key: Term
     value: Term
     accumulates: bool = False
     is_listed: bool = False
-    container_born: int = 0
+    may_merge: bool = False
+    outlives_loop: bool = False
 
 
 class Call(Effect, kw_only=True):
@@ -224,12 +227,16 @@ class PoolPick(Effect, kw_only=True):
 
 
 class Inherit(Effect, kw_only=True):
-    """A read of a variable or field that was set at `written`, by test `writer` or by `onTestBegin`."""
+    """A read of a variable or field that was set at `written`, by test `writer` or by `onTestBegin`.
+
+    `is_optional` says that the code is ready to find nothing there.
+    """
 
     name: str
     written: Site
     writer: int = 0
     is_count: bool = False
+    is_optional: bool = False
 
 
 class Check(Effect, kw_only=True):
@@ -257,6 +264,13 @@ class ExpectedFailure(Effect, kw_only=True):
     has_reason: bool
 
 
+class Override(Effect, kw_only=True):
+    """A key given to `test.use` that the runner would only read from a config, or a capture option."""
+
+    key: str
+    value: Term = None
+
+
 class Work(Effect):
     """Asynchronous work that a reporter starts."""
 
@@ -277,5 +291,6 @@ AnyEffect: TypeAlias = (
     | Throw
     | Position
     | ExpectedFailure
+    | Override
     | Work
 )
