@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property
 
 from pwlint.fixes import MoveToTestFolder
 from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
@@ -154,7 +154,10 @@ class Wipe:
     meeting: Meeting[FileEffect]
 
 
-def _outside_effects(trace: Trace, visibility: Visibility) -> Iterator[tuple[Routine, list[FileEffect]]]:
+def _outside_effects(
+    trace: Trace, visibility: Visibility, changes: bool, keys: frozenset[str]
+) -> Iterator[tuple[Routine, list[FileEffect], list[str]]]:
+    """Each routine's changes or else its reads, with those of the config's `keys` that it implies."""
     for routine in trace.routines:
         outside = []
         for effect in visibility.effects(routine):
@@ -163,10 +166,13 @@ def _outside_effects(trace: Trace, visibility: Visibility) -> Iterator[tuple[Rou
             if (
                 isinstance(effect, FileEffect)
                 and effect.action != "mkdir"
+                and _is_change(effect) == changes
                 and not is_in_test_folder(effect.path)
             ):
                 outside.append(effect)
-        yield routine, outside
+        implies = [key for key in routine.implied if key in keys]
+        if outside or implies:
+            yield routine, outside, implies
 
 
 class Disk:
@@ -188,12 +194,11 @@ class Disk:
 
     def _gather(self, changes: bool) -> None:
         """Reads matter only at addresses that something changes, so they come second."""
-        is_implied = cache(partial(self._is_implied, changes=changes))
+        options = {key for project in self._schedule.launch.projects for key in project.use}
+        keys = frozenset(key for key in options if self._is_implied(key, changes))
         for trace in self._schedule.traces:
-            for routine, outside in self._visibility.ask(_outside_effects, trace):
-                effects = [each for each in outside if _is_change(each) == changes] if outside else ()
-                implies = list(filter(is_implied, routine.implied))
-                for execution in self._schedule.executions(trace, routine) if effects or implies else ():
+            for routine, effects, implies in self._visibility.ask(_outside_effects, trace, changes, keys):
+                for execution in self._schedule.executions(trace, routine):
                     implied = (self._implied_effect(execution, key) for key in implies)
                     for effect in (*effects, *filter(None, implied)):
                         self._add(execution, effect, changes)

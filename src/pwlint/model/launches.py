@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from pwlint.options import WhatIf
@@ -19,6 +20,8 @@ from pwlint.workspace.paths import join
 
 DEFAULT_SPEC = re.compile(r"(?i)\.(?:spec|test)\.[cm]?[jt]sx?$")
 _LOOPBACK = re.compile(r"//(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::1\])")
+# An editor asks about every spec again after each edit.
+_REMEMBERED_ANSWERS = 32_768
 
 Backend = Literal["own", "shared", "unknown"]
 
@@ -46,16 +49,21 @@ class Project:
     phase: int = 0
 
     def runs_file(self, path: str) -> bool:
-        if not path.startswith(self.test_dir.rstrip("/") + "/"):
-            return False
-        is_matched = _any_matches(self.match, path) if self.match else DEFAULT_SPEC.search(path)
-        return bool(is_matched) and not _any_matches(self.ignore, path)
+        return _runs_file(path, self.test_dir, tuple(self.match), tuple(self.ignore))
 
     def runs_title(self, title: str) -> bool:
         return (not self.grep or _any_matches(self.grep, title)) and not _any_matches(self.grep_invert, title)
 
 
-def _any_matches(patterns: list[Term], text: str) -> bool:
+@lru_cache(maxsize=_REMEMBERED_ANSWERS)
+def _runs_file(path: str, test_dir: str, match: tuple[Term, ...], ignore: tuple[Term, ...]) -> bool:
+    if not path.startswith(test_dir.rstrip("/") + "/"):
+        return False
+    is_matched = _any_matches(match, path) if match else DEFAULT_SPEC.search(path)
+    return bool(is_matched) and not _any_matches(ignore, path)
+
+
+def _any_matches(patterns: Sequence[Term], text: str) -> bool:
     for pattern in patterns:
         if isinstance(pattern, str) and matches(pattern, text):
             return True

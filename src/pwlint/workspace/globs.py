@@ -9,17 +9,12 @@ from pwlint.workspace.js_regex import compile_js_regex
 
 __all__ = ["compile_js_regex", "matches", "regex_search"]
 
-# An editor asks about every spec again after each edit.
-_REMEMBERED_ANSWERS = 32_768
 
-
-@lru_cache(maxsize=_REMEMBERED_ANSWERS)
 def matches(pattern: str, path: str) -> bool:
     """Whether a glob matches the end of an absolute path, in any letter case."""
     return _matcher(pattern)(path)
 
 
-@lru_cache(maxsize=_REMEMBERED_ANSWERS)
 def regex_search(pattern: str, flags: str, text: str) -> bool | None:
     """JavaScript's `new RegExp(pattern, flags).test(text)`, or None if that cannot be told."""
     regex = compile_js_regex(pattern, flags)

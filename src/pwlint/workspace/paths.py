@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterator
+from functools import lru_cache
 
 
 def absolute(path: str) -> str:
@@ -29,6 +30,12 @@ def parent(path: str) -> str:
 
 def ancestors(folder: str) -> Iterator[str]:
     """`folder`, then each folder above it."""
-    yield folder
-    while (above := parent(folder)) != folder:
-        yield (folder := above)
+    return iter(_lineage(folder))
+
+
+@lru_cache(maxsize=16_384)
+def _lineage(folder: str) -> tuple[str, ...]:
+    found = [folder]
+    while (above := parent(found[-1])) != found[-1]:
+        found.append(above)
+    return tuple(found)
