@@ -6,8 +6,12 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+<<<<<<< HEAD
 from fnmatch import fnmatchcase
 from itertools import chain
+=======
+from functools import lru_cache
+>>>>>>> main
 from typing import Literal
 
 from pwlint.model.flags import Flags
@@ -23,6 +27,8 @@ from pwlint.workspace.paths import join
 
 DEFAULT_SPEC = re.compile(r"(?i)\.(?:spec|test)\.[cm]?[jt]sx?$")
 _LOOPBACK = re.compile(r"//(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::1\])")
+# An editor asks about every spec again after each edit.
+_REMEMBERED_ANSWERS = 32_768
 
 Backend = Literal["own", "shared", "unknown"]
 
@@ -51,6 +57,7 @@ class Project:
     flags: Flags = field(default_factory=Flags)
 
     def runs_file(self, path: str) -> bool:
+<<<<<<< HEAD
         if not path.startswith(self.test_dir.rstrip("/") + "/"):
             return False
         is_matched = _any_matches(self.match, path) if self.match else DEFAULT_SPEC.search(path)
@@ -65,6 +72,9 @@ class Project:
     @property
     def chooses_by_title(self) -> bool:
         return bool(self.grep or self.grep_invert or self.flags.given.keys() & {"--grep", "--grep-invert"})
+=======
+        return _runs_file(path, self.test_dir, tuple(self.match), tuple(self.ignore))
+>>>>>>> main
 
     def runs_title(self, title: str) -> bool:
         wanted = [each for each in (self.grep, [self.flags.pattern("--grep")]) if any(each)]
@@ -72,7 +82,15 @@ class Project:
         return all(_any_matches(each, title) for each in wanted) and not _any_matches(unwanted, title)
 
 
-def _any_matches(patterns: list[Term], text: str) -> bool:
+@lru_cache(maxsize=_REMEMBERED_ANSWERS)
+def _runs_file(path: str, test_dir: str, match: tuple[Term, ...], ignore: tuple[Term, ...]) -> bool:
+    if not path.startswith(test_dir.rstrip("/") + "/"):
+        return False
+    is_matched = _any_matches(match, path) if match else DEFAULT_SPEC.search(path)
+    return bool(is_matched) and not _any_matches(ignore, path)
+
+
+def _any_matches(patterns: Sequence[Term], text: str) -> bool:
     for pattern in patterns:
         if isinstance(pattern, str) and matches(pattern, text):
             return True
