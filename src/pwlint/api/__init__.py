@@ -9,12 +9,8 @@ from pwlint.model.configs import Config, Destination, Option, capture_mode, is_u
 from pwlint.model.executions import Execution
 from pwlint.model.files import SharedFile, Wipe, is_in_test_folder
 from pwlint.model.flakes import fails_on
-<<<<<<< HEAD
-from pwlint.model.folders import FolderClash, leaves_folder, missing_folder
-from pwlint.model.jobs import CiJob
-=======
 from pwlint.model.folders import FolderClash, holds_raw_url, leaves_folder, missing_folder
->>>>>>> main
+from pwlint.model.jobs import CiJob
 from pwlint.model.launches import Launch, Project
 from pwlint.model.ordering import Dependency, LateCleanup
 from pwlint.model.overwrites import Overwrite

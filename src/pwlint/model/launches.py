@@ -6,12 +6,9 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-<<<<<<< HEAD
 from fnmatch import fnmatchcase
-from itertools import chain
-=======
 from functools import lru_cache
->>>>>>> main
+from itertools import chain
 from typing import Literal
 
 from pwlint.model.flags import Flags
@@ -57,24 +54,15 @@ class Project:
     flags: Flags = field(default_factory=Flags)
 
     def runs_file(self, path: str) -> bool:
-<<<<<<< HEAD
-        if not path.startswith(self.test_dir.rstrip("/") + "/"):
+        if not _runs_file(path, self.test_dir, tuple(self.match), tuple(self.ignore)):
             return False
-        is_matched = _any_matches(self.match, path) if self.match else DEFAULT_SPEC.search(path)
-        filters = [
-            Op("regex", (re.sub(r"(:\d+)+$", "", each), "i"))
-            for each in self.flags.filters
-            if is_settled(each)
-        ]
-        is_chosen = not filters or _any_matches([*filters], path)
-        return bool(is_matched) and is_chosen and not _any_matches(self.ignore, path)
+        named = (re.sub(r"(:\d+)+$", "", each) for each in self.flags.filters if is_settled(each))
+        filters: list[Term] = [Op("regex", (each, "i")) for each in named]
+        return not filters or _any_matches(filters, path)
 
     @property
     def chooses_by_title(self) -> bool:
         return bool(self.grep or self.grep_invert or self.flags.given.keys() & {"--grep", "--grep-invert"})
-=======
-        return _runs_file(path, self.test_dir, tuple(self.match), tuple(self.ignore))
->>>>>>> main
 
     def runs_title(self, title: str) -> bool:
         wanted = [each for each in (self.grep, [self.flags.pattern("--grep")]) if any(each)]
