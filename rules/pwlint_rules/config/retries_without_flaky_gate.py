@@ -53,7 +53,9 @@ class RetriesWithoutFlakyGate(Rule):
                 ]
                 if settings:
                     beside = top["retries"] or top["projects"]
-                    is_absent = "failOnFlakyTests" not in (top.fields or {})
+                    # A gate at the wrong level is to be moved, not doubled.
+                    keys = [*(top.fields or {}), *(option.key for option in config.options())]
+                    is_absent = "failOnFlakyTests" not in keys
                     yield Finding(
                         site=settings[0].site,
                         message="on CI, a test that fails and then passes leaves the run green",

@@ -51,6 +51,7 @@ class FlattenedExport(Rule):
     ## Silent when
 
     - It appends, or rewrites one file from all results so far.
+    - Only the retry is missing, and the code picks one attempt of each test.
     - The name holds a counter that is advanced in the same hook, a hash of the content, or a value that
       cannot be followed.
     """

@@ -88,8 +88,9 @@ def _chain(c: Invocation) -> Value:
 @guesses("then", "catch", "finally")
 def _chain_on_unknown(c: Invocation) -> Value:
     owner = c.owner
-    # A call that is handed a function may be a queue, which is drained by other means.
-    if c.m.routine.kind == "reporter" and isinstance(owner, Foreign) and owner.args is not None:
+    is_in_hook = c.m.routine.kind == "reporter" and all(each.kind != "callback" for each in c.m.regions)
+    if is_in_hook and isinstance(owner, Foreign) and owner.args is not None:
+        # A call that is handed a function may be a queue, which is drained by other means.
         if not any(isinstance(arg, Closure) for arg in owner.args):
             c.owner = c.m.library.awaited(c.m, owner, c.node)
     return _chain(c) if c.callbacks() or c.owner is not owner else None

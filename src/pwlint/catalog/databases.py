@@ -17,6 +17,7 @@ _INSERT = re.compile(r"(?is)\binsert\s+into\s+[\"`]?([\w.]+)[\"`]?\s*\(([^)]*)\)
 _REMOVAL = re.compile(r"(?i)\b(?:delete\s+from|truncate(?:\s+table)?|drop\s+table)\s+[\"`]?([\w.]+)")
 _TOLERANT = re.compile(r"(?i)\bon\s+(conflict|duplicate)\b")
 _TABLE_DELETES = frozenset({"delete", "deleteMany", "deleteOne"})
+_CHAINED_STORES = ("npm:@google-cloud/storage", "npm:@azure/storage-blob")
 _HOLE = re.compile("\0([0-9]+)\0")
 
 
@@ -106,9 +107,19 @@ def _cell(c: Invocation, cell: str, parts: tuple[Term, ...], values: list[Term],
     return concat(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(split))
 
 
+def _object_named(c: Invocation) -> tuple[Term, Term]:
+    """The bucket and the key: S3 takes them as options, Google Cloud and Azure along a chain of calls."""
+    if not c.name.startswith(_CHAINED_STORES) or not isinstance(c.owner, Foreign):
+        return to_term(c.m, c.option(0, "Bucket")), to_term(c.m, c.option(0, "Key"))
+    given = {step.key: to_term(c.m, step.args[0]) for step in c.owner.lineage() if step.args}
+    key = given.get("file") or given.get("getBlockBlobClient") or to_term(c.m, c.option(1, "destination"))
+    return given.get("bucket") or given.get("getContainerClient"), key
+
+
+@guesses("save", "uploadData", "uploadFile", "uploadStream")
 @guesses("PutObjectCommand", "putObject", "upload", "DeleteObjectCommand", "deleteObject")
 def _bucket(c: Invocation) -> Value:
-    bucket, key = (to_term(c.m, c.option(0, name)) for name in ("Bucket", "Key"))
+    bucket, key = _object_named(c)
     if key is None:
         return None
     action: RecordAction = "delete" if c.key.lower().startswith("delete") else "replace"

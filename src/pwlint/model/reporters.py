@@ -13,7 +13,7 @@ from pwlint.model.schedule import Schedule, can_overlap
 from pwlint.trace.effects import AnyEffect, Effect, FileEffect, RecordEffect, Region
 from pwlint.trace.files import Routine
 from pwlint.trace.operators import substitute
-from pwlint.trace.terms import Hole, Op, Term, concat, holes, kinds, operations
+from pwlint.trace.terms import Hole, Op, Term, concat, holes, kinds, operations, truth
 
 E = TypeVar("E", bound=Effect)
 
@@ -77,6 +77,7 @@ class Reporter:
         if not loops or _is_drawn_in(name, loops[0]) or ("current" in kinds(name) and not self.sees_overlap):
             return []
         sees_retries = any("tests" not in kinds(loop.condition) for loop in loops)
+        sees_retries = sees_retries and "results" not in kinds(name) and not _picks_an_attempt(effect)
         found = (
             [axis for runs in self._runs for axis in _axes_confused(name, runs)]
             if self._runs
@@ -120,7 +121,7 @@ class Reporter:
         """Whether the file is rewritten from all results so far, or its name is checked first."""
         is_open = any(isinstance(each.args[0], Hole) for each in operations(content, "some"))
         if not kinds(destination) & RESULT_KINDS and (
-            is_open or kinds(content) & {"carried", *_LOOPS_OVER_RESULTS}
+            is_open or kinds(content) & {"carried", "counter", *_LOOPS_OVER_RESULTS}
         ):
             return True
         earlier = (each for each in self.effects(FileEffect) if each.serial < write.serial)
@@ -133,6 +134,17 @@ def _transfer(effect: AnyEffect) -> tuple[Term, Term]:
     if isinstance(effect, RecordEffect) and effect.action == "replace" and "key" in effect.identity:
         return concat([effect.collection, "/", effect.identity["key"]]), Hole("attachmentBody")
     return None, None
+
+
+def _picks_an_attempt(effect: Effect) -> bool:
+    """Whether it runs only for a certain retry, or only for a pass, which no other attempt follows."""
+    return any(
+        "retry" in kinds(region.condition)
+        or truth(substitute(region.condition, lambda part: "failed" if part == Hole("status") else part))
+        is False
+        for region in effect.regions
+        if region.kind == "branch"
+    )
 
 
 def _is_drawn_in(name: Term, loop: Region) -> bool:

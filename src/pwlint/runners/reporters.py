@@ -8,7 +8,7 @@ from pwlint.interpreter.convert import is_symbolic
 from pwlint.interpreter.loops import any_pass
 from pwlint.interpreter.machine import Leftover, Machine
 from pwlint.interpreter.promises import discard, lose_sight
-from pwlint.interpreter.values import SCALARS, Class, Store, Value
+from pwlint.interpreter.values import SCALARS, Class, Closure, Obj, Store, Value
 from pwlint.source import Site
 from pwlint.trace.files import Routine
 from pwlint.trace.terms import Hole, kinds
@@ -57,7 +57,8 @@ def run_reporter(m: Machine, cls: Class) -> Routine:
 
 def _run_hooks(m: Machine, cls: Class, instance: Value, *names: str) -> None:
     for name in names:
-        if hook := cls.method(name):
+        field = instance.slots.get(name) if isinstance(instance, Obj) else None
+        if hook := field if isinstance(field, Closure) else cls.method(name):
             first = len(m.routine.effects)
             args: list[Value] = [m.known(kind) if kind else m.unknown() for kind in _ARGUMENTS[name]]
             result = call_closure(m, hook, args, hook.node, instance, is_written=False)
