@@ -77,7 +77,7 @@ class OutputWipedBeforeUpload(Rule):
                         site=later.invocation.site
                         if later.step.whole.contains(later.invocation.site)
                         else later.step.head,
-                        message=f"this empties `{job.show(later.path)}` before its earlier files are uploaded",
+                        message=f"this empties `{job.show(later.path)}` before its files are uploaded",
                         label="deletes the folder",
                         hint=f"give each command a folder of its own with {how}, or upload in between",
                         related=[

@@ -95,7 +95,7 @@ class Upload:
 
 @dataclass(eq=False)
 class Download:
-    """`pattern` is a glob on artifact names, and empty for all. `flattens` is what puts them in one folder."""
+    """`pattern` is a glob on artifact names, and empty for all. `flattens` puts them in one folder."""
 
     pattern: str
     folder: str
