@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+SCRIPT_FOLDER = "0/.."
+"""Stands as a variable's name for the folder of the running script."""
+
 _DEEPEST_NESTING = 60
+_OWN_FOLDER = r"""\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)"""
+_BESIDE_SCRIPT = re.compile(
+    rf"""{_OWN_FOLDER}|\$\( *cd (?:-- )?"?{_OWN_FOLDER}"?([\w./-]*)"?[^$]*\bpwd[ P-]*\)"""
+)
 _VARIABLE = re.compile(r"\$(?:(\w+|[?@*])|\{(\w+|[?@*])(?:\[([@*0-9])\])?(?::?-([^$`}]*))?\})")
 
 
@@ -31,11 +38,12 @@ class Assignment(NamedTuple):
 
 
 class Command(NamedTuple):
-    """With no words it only assigns. `line` counts from 0."""
+    """With no words it only assigns. `line` counts from 0. `outputs` are the files that it redirects to."""
 
     words: tuple[Word, ...]
     assignments: tuple[Assignment, ...]
     line: int
+    outputs: tuple[Word, ...] = ()
 
 
 class Compound(NamedTuple):
@@ -81,6 +89,11 @@ def _word(node: Node, is_quoted: bool = False) -> Word:
         lead = text[: len(text) - len(text.lstrip())]
         default = found[4].strip("\"'") if found and found[4] is not None else None
         return lead, Variable(found[1] or found[2] if found else "", default, is_quoted)
+    if node.type == "command_substitution":
+        lead = text[: len(text) - len(text.lstrip())]
+        if beside := _BESIDE_SCRIPT.fullmatch(text.strip()):
+            return lead, Variable(SCRIPT_FOLDER, None, True), beside[1] or ""
+        return lead, Variable("PWD" if text.strip() in ("$(pwd)", "`pwd`") else "", None, is_quoted)
     if node.type in ("string", "concatenation", "command_name"):
         inside = is_quoted or node.type == "string"
         return ("", *(part for child in node.named_children for part in _word(child, inside)))
@@ -136,6 +149,16 @@ def _test_words(node: Node) -> list[Word]:
     )
 
 
+def _redirected(shell: Shell, outputs: tuple[Word, ...]) -> Shell:
+    if isinstance(shell, Command):
+        return shell._replace(outputs=(*shell.outputs, *outputs))
+    # The grammar hangs the redirect of a list's last command on the whole list.
+    first = 0 if shell.kind == ";" else len(shell.parts) - 1
+    return shell._replace(
+        parts=(*shell.parts[:first], *(_redirected(each, outputs) for each in shell.parts[first:]))
+    )
+
+
 def _lower(node: Node, depth: int) -> Shell:
     line, named = node.start_point[0], node.named_children
     body = node.child_by_field_name("body")
@@ -154,7 +177,8 @@ def _lower(node: Node, depth: int) -> Shell:
                 tuple(_test_words(node)) if len(_text(node)) < 200 else ((Variable(""),),), (), line
             )
         case "redirected_statement" if body:
-            return _lower(body, depth + 1)
+            targets = (each.child_by_field_name("destination") for each in named if ">" in _text(each)[:3])
+            return _redirected(_lower(body, depth + 1), tuple(_word(each) for each in targets if each))
         case "list" | "pipeline" | "negated_command" | "subshell":
             operators = [child.type for child in node.children if child.type in ("&&", "||", "|", "!")]
             if node.type == "subshell" or not operators:

@@ -9,10 +9,10 @@ from typing import Any
 
 from pwlint.frontends.yaml import Yaml
 from pwlint.pipelines.expressions import STATUS_FUNCTION, Open, as_text, evaluate, expand, is_unknown, truth
+from pwlint.pipelines.frames import Frame
 from pwlint.pipelines.matrices import github_cells
 from pwlint.pipelines.project import Project
 from pwlint.pipelines.steps import follow
-from pwlint.pipelines.terminal import Frame
 from pwlint.source import Problem, Refusal, Site
 from pwlint.trace.pipelines import Download, Gate, Given, Job, Mask, Pipeline, Step, Upload, marker
 from pwlint.workspace.paths import join

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pwlint.frontends.yaml import MISSING, Yaml
+from pwlint.pipelines.frames import Frame
 from pwlint.pipelines.matrices import MOST_CELLS, combinations, too_many
 from pwlint.pipelines.project import Project
 from pwlint.pipelines.steps import follow
-from pwlint.pipelines.terminal import Frame
 from pwlint.source import Refusal, Site
 from pwlint.trace.pipelines import Download, Gate, Given, Job, Mask, Pipeline, Step, Upload, marker
 from pwlint.workspace.paths import join

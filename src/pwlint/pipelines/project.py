@@ -1,9 +1,8 @@
-"""The files that a step's commands lead to: package scripts, nx targets, make targets and shell scripts."""
+"""The files that a step's commands lead to: package scripts, workspaces and nx targets."""
 
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -15,6 +14,7 @@ import msgspec
 from pwlint.frontends.yaml import MISSING, Yaml, read_yaml
 from pwlint.source import Problem, Refusal, Site
 from pwlint.workspace.files import Unreadable, Workspace
+from pwlint.workspace.globs import matches
 from pwlint.workspace.paths import ancestors, join, parent
 
 
@@ -32,6 +32,7 @@ class Project:
         self.workspace = workspace
         self.root = workspace.root
         self.problems: set[Problem] = set()
+        self.browser_tests: dict[tuple[tuple[str, ...], ...], bool] = {}
         self._documents: dict[str, Yaml] = {}
         self._manifests: dict[str, dict[str, Any]] = {}
 
@@ -40,6 +41,17 @@ class Project:
             return self.workspace.source(path)
         except Unreadable:
             return b""
+
+    def text(self, path: str) -> str:
+        return self.source(path).decode().replace("\r\n", "\n")
+
+    def toml(self, path: str) -> dict[str, Any]:
+        import tomli
+
+        try:
+            return tomli.loads(self.text(path))
+        except (ValueError, RecursionError):
+            return {}
 
     def yaml(self, path: str) -> Yaml:
         if path not in self._documents:
@@ -90,98 +102,85 @@ class Project:
 
     def package_script(self, folder: str, name: str) -> Script | None:
         path = f"{folder}/package.json"
-        return self._json_script(path, _at(self.json(path), "scripts", name))
+        return self._json_script(path, member(self.json(path), "scripts", name))
+
+    def script_names(self, folder: str, pattern: str) -> list[str]:
+        scripts = member(self.json(f"{folder}/package.json"), "scripts")
+        return [name for name in scripts if fnmatchcase(name, pattern)] if isinstance(scripts, dict) else []
+
+    @cached_property
+    def files(self) -> list[str]:
+        return self.workspace.files()
 
     @cached_property
     def _package_folders(self) -> list[str]:
-        manifests = (
-            path for path in self.workspace.files() if path.endswith(("/package.json", "/project.json"))
-        )
+        manifests = (path for path in self.files if path.endswith(("/package.json", "/project.json")))
         return list(dict.fromkeys(map(parent, manifests)))
 
-    def packages(self, cwd: str, filters: list[str]) -> list[str]:
-        """The workspace packages that the filters name or lead to, or all of them below `cwd`."""
-        if not filters:
-            return [folder for folder in self._package_folders if folder.startswith(f"{cwd}/")]
-        patterns = [each.strip("{}").removesuffix("...") for each in filters if not each.startswith("!")]
-        return [
-            folder
-            for folder in self._package_folders
-            for names in [
-                [str(self.json(f"{folder}/{file}.json").get("name")) for file in ("package", "project")]
-            ]
-            if any(
-                fnmatchcase(folder, join(cwd, pattern))
-                or any(
-                    fnmatchcase(spelt, pattern)
-                    for name in names
-                    for spelt in (name, posixpath.basename(name))
-                )
-                for pattern in patterns
-            )
-        ]
+    def _member_patterns(self, folder: str) -> list[str]:
+        listed = member(self.json(f"{folder}/package.json"), "workspaces")
+        listed = member(listed, "packages") or listed
+        own = [str(each) for each in listed] if isinstance(listed, list) else []
+        return self.yaml(f"{folder}/pnpm-workspace.yaml")["packages"].texts() or own
 
-    def nx_target(self, folder: str, name: str) -> Iterator[tuple[str, Script]]:
+    def workspace_at(self, folder: str) -> str:
+        inside = (each for each in ancestors(folder) if each.startswith(self.root))
+        return next(filter(self._member_patterns, inside), self.package_at(folder))
+
+    def packages(self, cwd: str, filters: list[str]) -> list[str]:
+        """The workspace's packages that the filters name or lead to, or all of them."""
+        top = self.workspace_at(cwd)
+        wanted = [each for each in filters if not each.startswith("!")]
+        unwanted = [each[1:] for each in filters if each.startswith("!")]
+        if wanted:
+            found = [folder for folder in self._package_folders if self._is_named(folder, wanted, cwd)]
+        else:
+            found = [each for each in self._package_folders if self._is_member(each, top)]
+        return [folder for folder in found if not self._is_named(folder, unwanted, cwd)]
+
+    def _is_member(self, folder: str, top: str) -> bool:
+        patterns = self._member_patterns(top)
+        fitting = [each for each in patterns if matches(join(top, each.lstrip("!")).lstrip("/"), folder)]
+        is_listed = bool(fitting) and not any(each.startswith("!") for each in fitting)
+        is_nx_project = self.workspace.is_file(f"{folder}/project.json")
+        return folder.startswith(f"{top}/") and (is_listed or is_nx_project or not patterns)
+
+    def _is_named(self, folder: str, filters: list[str], cwd: str) -> bool:
+        names = [str(self.json(f"{folder}/{file}.json").get("name")) for file in ("package", "project")]
+        spellings = [*names, *map(posixpath.basename, names)]
+        patterns = (each.removeprefix("...").removesuffix("...").strip("{}") for each in filters)
+        return any(
+            fnmatchcase(folder, join(cwd, pattern)) or any(fnmatchcase(each, pattern) for each in spellings)
+            for pattern in patterns
+        )
+
+    def nx_target(self, folder: str, name: str, site: Site) -> Iterator[tuple[str, Script]]:
         """Each command of the target, with the folder that it runs in."""
         path = f"{folder}/project.json"
-        target = _at(self.json(path), "targets", name)
-        options = _at(target, "options")
-        cwd = join(self.root, str(_at(options, "cwd") or ".").replace("{projectRoot}", folder))
-        listed = _at(options, "commands")
+        target = member(self.json(path), "targets", name)
+        options = member(target, "options")
+        cwd = join(self.root, str(member(options, "cwd") or ".").replace("{projectRoot}", folder))
+        listed = member(options, "commands")
         for command in [
-            _at(target, "command"),
-            _at(options, "command"),
+            member(target, "command"),
+            member(options, "command"),
             *(listed if isinstance(listed, list) else ()),
         ]:
-            if script := self._json_script(path, _at(command, "command") or command):
+            if script := self._json_script(path, member(command, "command") or command):
                 yield cwd, script
-        if "playwright" in str(_at(target, "executor")) and (
-            config := self._json_script(path, _at(options, "config"))
+        if "playwright" in str(member(target, "executor")) and (
+            config := self._json_script(path, member(options, "config"))
         ):
             yield self.root, Script(f"playwright test -c '{config.text}'", config.site)
         elif target is None and (script := self.package_script(folder, name)):
             yield folder, script
-
-    def make_target(self, folder: str, name: str, given: dict[str, str]) -> tuple[list[str], list[Script]]:
-        """Its prerequisites, and the lines of its recipe."""
-        path = f"{folder}/Makefile"
-        source = self.source(path)
-        rule = re.search(
-            rb"(?m)^%s *:(?!=)([^\n#]*).*\n((?:(?:\t(?:.*\\\r?\n)*.*|#.*|\r?)(?:\n|\Z))*)"
-            % re.escape(name.encode()),
-            source,
-        )
-        if rule is None:
-            return [], []
-        variables = (
-            dict(re.findall(r"(?m)^(?:export )?(\w+) *[:?]?= *(.*?)\r?$", source.decode()))
-            | {"MAKE": "make"}
-            | given
-        )
-
-        def expanded(text: str, depth: int = 3) -> str:
-            def value(found: re.Match[str]) -> str:
-                is_set = depth and found[1] in variables
-                return (
-                    "$"
-                    if found[1] is None
-                    else expanded(variables[found[1]], depth - 1)
-                    if is_set
-                    else f"${{{found[1]}}}"
-                )
-
-            return re.sub(r"\$\$|\$[({](\w+)[)}]", value, text)[:10_000]
-
-        scripts = []
-        for line in re.finditer(rb"\t([@+-]*)((?:.*\\\r?\n)*[^\r\n]*)", rule[2]):
-            text = expanded(line[2].decode().replace("\r", "")) + (" || true" if b"-" in line[1] else "")
-            scripts.append(
-                Script(text, Site(path, rule.start(2) + line.start(2), rule.start(2) + line.end(2)))
-            )
-        return rule[1].decode().split(), scripts
+        elif target is None and name == "e2e" and "@nx/playwright" in self.text(f"{self.root}/nx.json"):
+            # The plugin gives this target to each project that has a config.
+            if any(path.startswith(f"{folder}/playwright.config.") for path in self.files):
+                yield folder, Script("playwright test", site)
 
 
-def _at(value: Any, *keys: str) -> Any:
+def member(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value

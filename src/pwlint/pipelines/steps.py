@@ -6,8 +6,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
+from pwlint.pipelines.frames import Frame
 from pwlint.pipelines.project import Project
-from pwlint.pipelines.terminal import Frame, Terminal
+from pwlint.pipelines.terminal import Terminal
 from pwlint.trace.pipelines import Mask, Pipeline, Step
 from pwlint.workspace.paths import join
 
@@ -25,7 +26,7 @@ def follow(
         return terminal, None if terminal.may_exit and not status else status
 
     passing, _ = played(0)
-    step.actions = passing.actions
+    step.actions, step.exported, step.is_followed = passing.actions, passing.exported, not passing.problems
     project.problems |= passing.problems
     pipeline.shards_seen = max(pipeline.shards_seen, passing.shards_seen)
     if not step.tests:

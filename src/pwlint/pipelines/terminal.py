@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-import operator
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 
-from pwlint.frontends.shell import Command, Compound, Shell, Word, parse_shell
-from pwlint.pipelines.launchers import Start, program_of, starts_of
-from pwlint.pipelines.project import Project, Script
+from pwlint.frontends.shell import SCRIPT_FOLDER, Command, Compound, Shell, parse_shell
+from pwlint.pipelines.frames import Frame
+from pwlint.pipelines.launchers import starts_of
+from pwlint.pipelines.project import Project
+from pwlint.pipelines.runners import program_texts, tool_of, unfollowed_shards
+from pwlint.pipelines.starts import Call, Start, program_of
+from pwlint.pipelines.words import MOST_WORDS, status_of_test
 from pwlint.source import Problem, Site
-from pwlint.trace.pipelines import Invocation, Mask, is_settled, marker
-from pwlint.workspace.paths import join
+from pwlint.trace.pipelines import Invocation, Mask, is_settled, marker, readable
+from pwlint.workspace.paths import join, parent
 
 _MOST_COMMANDS = 2000
 _DEEPEST_SCRIPT = 12
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
-_COMPARISONS: dict[str, Callable[[str, str], bool]] = {
-    **dict.fromkeys(("=", "==", "-eq"), operator.eq),
-    **dict.fromkeys(("!=", "-ne"), operator.ne),
-    "-gt": lambda left, right: (len(left), left) > (len(right), right),
-}
-_QUIET = frozenset("echo printf sleep true : cat ls wait set cd".split())
+_QUIET = frozenset("echo printf sleep true : cat ls wait set cd pushd popd shift trap".split())
+_MAY_JUDGE = frozenset("grep jq node diff python python3 tsx".split())
 
 Status = int | None
 """None when it cannot be told."""
@@ -34,24 +33,11 @@ class _Leave(Exception):
         self.status = status
 
 
-@dataclass
-class Frame:
-    """One shell process. `passed` are the words that a package manager puts after its last command."""
-
-    script: Script
-    cwd: str
-    variables: dict[str, list[str]]
-    stops_on_error: bool = False
-    has_pipefail: bool = False
-    passed: Sequence[str] = ()
-    last: Shell | None = None
-    depth: int = 0
-    callers: tuple[Script, ...] = ()
-    functions: dict[str, Shell] = field(default_factory=dict)
-
-
 class Terminal:
-    """The first `failures` starts of a runner fail. `mask` is where a failed status was first dropped."""
+    """The first `failures` starts of a runner fail. `mask` is where a failed status was first dropped.
+
+    `exported` is what the script writes to GitHub's file of variables for later steps.
+    """
 
     def __init__(self, project: Project, failures: int, locate: Callable[[str, str], str] = join) -> None:
         self._project = project
@@ -65,6 +51,7 @@ class Terminal:
         self.actions: list[Invocation | list[str]] = []
         self.mask: Mask | None = None
         self.shards_seen = 1
+        self.exported: dict[str, str] = {}
         self.problems: set[Problem] = set()
 
     def run(self, frame: Frame) -> Status:
@@ -103,7 +90,7 @@ class Terminal:
             )
             return None
         status = (
-            self._command(node, frame)
+            self._command(node, frame, is_tested)
             if isinstance(node, Command)
             else self._compound(node, frame, is_tested)
         )
@@ -162,7 +149,7 @@ class Terminal:
             case "for" | "while" | "until":
                 return self._loop(node, frame, is_tested)
             case "function":
-                frame.functions["".join(self._words(node.words, frame))] = parts[0]
+                frame.functions["".join(frame.expand(node.words))] = parts[0]
             case "maybe":
                 return self._maybe(parts[0], frame)
             case _ if parts:
@@ -176,7 +163,7 @@ class Terminal:
             return leave.status
 
     def _loop(self, node: Compound, frame: Frame, is_tested: bool) -> Status:
-        name, *values = self._words(node.words, frame) or [""]
+        name, *values = frame.expand(node.words) or [""]
         is_known = node.kind == "for" and bool(values) and all(map(is_settled, values))
         status: Status = 0
         for value in values[:8] if is_known else [marker(f"{name}{index}") for index in range(2)]:
@@ -194,158 +181,114 @@ class Terminal:
                     raise
         return status if is_known else None
 
-    def _words(self, words: Sequence[Word], frame: Frame) -> list[str]:
-        found: list[str] = []
-        for word in words:
-            pieces = [""]
-            for part in word:
-                if isinstance(part, str):
-                    values = [part]
-                else:
-                    fallback = marker(part.name) if part.default is None else part.default
-                    values = frame.variables.get(part.name, [fallback])
-                    values = [part.default] if part.default and not any(values) else values
-                    values = values if part.is_quoted else " ".join(values).split()
-                pieces[-1:] = [(pieces[-1] + "".join(values[:1]))[:10_000], *values[1:100]]
-            is_quoted = any(
-                not isinstance(part, str) and part.is_quoted and part.name != "@" for part in word
-            )
-            found += [piece for piece in pieces if piece or is_quoted]
-        return found
-
-    def _command(self, node: Command, frame: Frame) -> Status:
-        words = [*self._words(node.words, frame), *(frame.passed if node is frame.last else ())]
-        variables = dict(frame.variables) if words else frame.variables
+    def _command(self, node: Command, frame: Frame, is_tested: bool) -> Status:
+        words = [*frame.expand(node.words), *(frame.passed if node is frame.last else ())]
+        is_own_shell = not words or words[0] in ("source", ".")
+        variables = frame.variables if is_own_shell else dict(frame.variables)
         for name, values, appends in node.assignments:
-            variables[name] = [*(variables.get(name, []) if appends else ()), *self._words(values, frame)][
-                :100
-            ]
+            before = variables.get(name, []) if appends else []
+            variables[name] = [*before, *frame.expand(values)][:MOST_WORDS]
         if not words:
             return 0
-        if (status := self._built_in(words, frame)) != -1:
+        for target in frame.expand(node.outputs):
+            self._note_output(target, words)
+        if (status := self._built_in(words, frame, is_tested)) != -1:
             return status
-        return self._program(
-            words, replace(frame, variables=variables), self._project.line_of(frame.script, node.line)
-        )
+        inner = frame if is_own_shell else replace(frame, variables=variables)
+        return self._program(words, inner, self._project.line_of(frame.script, node.line))
 
-    def _built_in(self, words: list[str], frame: Frame) -> Status:
+    def _note_output(self, target: str, words: list[str]) -> None:
+        if target != marker("GITHUB_ENV"):
+            self.actions.append([">", target])
+        elif assigned := _ASSIGNMENT.fullmatch(" ".join(words[1:])):
+            self.exported[assigned[1]] = marker(assigned[1]) if self._doubts else assigned[2]
+
+    def _built_in(self, words: list[str], frame: Frame, is_tested: bool) -> Status:
         """-1 for any other program."""
         name, *args = words
         if name in ("exit", "return", "break", "continue"):
             given = args[0] if args else frame.variables.get("?", ["0"])[0]
             raise _Leave(name, int(given) if given.isdecimal() and len(given) < 4 else None)
         if name in frame.functions and frame.depth < _DEEPEST_SCRIPT:
-            inner = replace(frame, depth=frame.depth + 1)
-            inner.variables["@"] = args
-            try:
-                return self._run(frame.functions[name], inner, is_tested=False)
-            except _Leave as leave:
-                if leave.word == "exit":
-                    raise
-                return leave.status
-        if name == "cd" and args:
-            frame.cwd = self._locate(frame.cwd, args[0])
-        for flag in args if name == "set" else ():
-            if "e" in flag and flag[:1] in "+-":
-                frame.stops_on_error = flag[0] == "-"
-            frame.has_pipefail = "+o" not in args if flag == "pipefail" else frame.has_pipefail
+            return self._function(frame.functions[name], args, frame, is_tested)
         if name in ("[", "[[", "test"):
-            return _test([arg for arg in args if arg not in ("]", "]]")])
+            return status_of_test([arg for arg in args if arg not in ("]", "]]")])
+        if name in ("cd", "pushd") and args:
+            frame.pushed += (frame.cwd,) * (name == "pushd")
+            is_back = args[0] == "-"
+            folder = frame.variables.get("OLDPWD", ["."])[0] if is_back else args[-1]
+            frame.variables["OLDPWD"], frame.cwd = [frame.cwd], self._locate(frame.cwd, folder)
+        elif name == "popd" and frame.pushed:
+            frame.cwd, frame.pushed = frame.pushed[-1], frame.pushed[:-1]
+        elif name == "set":
+            frame.set_options(args)
+        elif name == "shift":
+            frame.take_arguments(frame.variables.get("@", [])[2 if args == ["2"] else 1 :])
+        elif name == "trap":
+            self.may_exit |= any("exit" in arg for arg in args)
         return 1 if name == "false" else 0 if name in _QUIET else -1
+
+    def _function(self, body: Shell, args: list[str], frame: Frame, is_tested: bool) -> Status:
+        inner, own = replace(frame, depth=frame.depth + 1), frame.variables.get("@", [])
+        inner.take_arguments(args)
+        try:
+            return self._run(body, inner, is_tested)
+        except _Leave as leave:
+            if leave.word == "exit":
+                raise
+            return leave.status
+        finally:
+            frame.take_arguments(own)
+            frame.take_state(inner)
 
     def _program(self, words: list[str], frame: Frame, site: Site) -> Status:
         while words and (assigned := _ASSIGNMENT.fullmatch(words[0])):
             frame.variables[assigned[1]], words = [assigned[2]], words[1:]
         if not words or frame.depth > _DEEPEST_SCRIPT:
             return None
-        if invocation := self._invocation(words, frame, site):
-            self.actions.append(invocation)
-            if invocation.tool == "merge" or self._failures <= 0:
+        variables = {name: " ".join(value) for name, value in frame.variables.items() if name.isidentifier()}
+        call = Call(self._project, program_of(words[0]), words[1:], frame.cwd, site, variables)
+        if tool := tool_of(call):
+            args = call.args if tool == "pytest" else call.args[1:]
+            circumstances = not self._doubts, self._is_concurrent, self.has_failed
+            self.actions.append(Invocation(tool, site, frame.cwd, args, variables, *circumstances))
+            if tool == "merge" or self._failures <= 0:
                 return 0
             self._failures, self.has_failed = self._failures - 1, True
             return 1
-        starts = starts_of(self._project, words, frame.cwd, site)
-        if not starts:
-            self.actions.append(words)
-            self._note_lost_trail(words, frame, site)
-            return (
-                None
-                if program_of(words[0]) in ("grep", "jq", "node", "diff") or not is_settled(words[0])
-                else 0
-            )
         statuses = []
-        for start in starts:
+        for start in starts_of(call, words[0]):
             statuses.append(self._start(start, frame, site))
             if statuses[-1] and not start.is_concurrent:
                 break
-        return next((status for status in statuses if status != 0), 0)
+        return next((each for each in statuses if each != 0), 0) if statuses else self._other(call)
+
+    def _other(self, call: Call) -> Status:
+        self.actions.append([call.program, *call.args, *program_texts(call)])
+        if shards := unfollowed_shards(call):
+            message = f"`{readable(call.program)}` may start Playwright, but is not followed"
+            self.problems.add(Problem(call.site, "launch", message))
+            self.shards_seen = max(self.shards_seen, shards)
+        return None if call.program in _MAY_JUDGE or not is_settled(call.program) else 0
 
     def _start(self, start: Start, frame: Frame, site: Site) -> Status:
         was, self._is_concurrent = self._is_concurrent, self._is_concurrent or start.is_concurrent
-        inner = Frame(frame.script, start.cwd, dict(frame.variables), depth=frame.depth + 1)
-        inner.callers = (*frame.callers, frame.script)
+        inner = replace(frame) if start.is_sourced else Frame(frame.script, start.cwd, dict(frame.variables))
+        inner.depth, inner.callers = frame.depth + 1, (*frame.callers, frame.script)
+        inner.variables |= {name: [value] for name, value in start.variables.items()}
         status: Status = None
         if isinstance(start.what, list):
             self._steps += 1
             status = self._program(start.what, inner, site) if self._steps < _MOST_COMMANDS else None
         elif start.what not in inner.callers:
             inner.script, inner.passed = start.what, () if start.is_file else start.args
-            inner.stops_on_error = bool(re.match(r"#!.* -\w*e", start.what.text))
-            inner.variables |= {"@": start.args, **{str(n): [arg] for n, arg in enumerate(start.args, 1)}}
+            inner.set_options(start.options)
+            if start.args or not start.is_sourced:
+                inner.take_arguments(start.args)
+            if start.is_file:
+                inner.variables[SCRIPT_FOLDER] = [parent(start.what.site.file)]
             status = self.run(inner)
+            if start.is_sourced:
+                frame.take_state(inner)
         self._is_concurrent = was
         return status
-
-    def _invocation(self, words: list[str], frame: Frame, site: Site) -> Invocation | None:
-        if words[1:3] == ["-m", "pytest"] or (
-            words[0] == "node" and re.search(r"playwright.*cli", "".join(words[1:2]))
-        ):
-            words = ["pytest", *words[3:]] if words[1] == "-m" else ["playwright", *words[2:]]
-        program, *args = words
-        variables = {name: " ".join(value) for name, value in frame.variables.items() if name.isidentifier()}
-        found = Invocation(
-            "test",
-            site,
-            frame.cwd,
-            args[1:],
-            variables,
-            not self._doubts,
-            self._is_concurrent,
-            self.has_failed,
-        )
-        if (
-            program_of(program) == "playwright"
-            and args[:1] in (["test"], ["merge-reports"])
-            and "--list" not in args
-        ):
-            return found if args[0] == "test" else replace(found, tool="merge")
-        where = " ".join([frame.cwd.removeprefix(self._project.root), *args])
-        is_for_browsers = program_of(program) == "pytest" and re.search(
-            r"playwright|--browser|--tracing", where
-        )
-        return replace(found, tool="pytest", args=args) if is_for_browsers else None
-
-    def _note_lost_trail(self, words: list[str], frame: Frame, site: Site) -> None:
-        line = " ".join(words)
-        scripts = (word for word in words if word.endswith((".js", ".mjs", ".cjs", ".ts", ".mts")))
-        texts = (self._project.source(join(frame.cwd, script)) for script in scripts)
-        spawns = any(
-            b"child_process" in text and re.search(rb"playwright\W+test\b|bin\W+playwright", text)
-            for text in texts
-        )
-        shard = re.search(r"--shard[= ]\S*?(?:/(\d{1,4}))?(?: |$)", line)
-        is_other_runner = re.search(r"\b(?:vitest|jest)\b", line)
-        if spawns or re.search(r"playwright test\b", line) or (shard and not is_other_runner):
-            self.problems.add(
-                Problem(site, "launch", f"`{program_of(words[0])}` may start Playwright, but is not followed")
-            )
-            if shard:
-                self.shards_seen = max(self.shards_seen, int(shard[1] or 2))
-
-
-def _test(args: list[str]) -> Status:
-    if not all(map(is_settled, args)):
-        return None
-    if len(args) == 3 and args[1] in _COMPARISONS:
-        return int(not _COMPARISONS[args[1]](args[0], args[2]))
-    return int(bool(args[1]) == (args[0] == "-z")) if len(args) == 2 and args[0] in ("-n", "-z") else None

@@ -107,6 +107,7 @@ class Step:
     """`head` is its `uses` or `run` key. `actions` are the runners and other commands that it starts.
 
     `fails` says whether it fails when its tests do. `retry` is what runs them again after a failure.
+    `exported` are the variables that it sets for later steps.
     """
 
     head: Site
@@ -117,6 +118,8 @@ class Step:
     mask: Mask | None = None
     retry: Site | None = None
     can_fail_later: bool = False
+    is_followed: bool = True
+    exported: dict[str, str] = field(default_factory=dict)
     upload: Upload | None = None
     download: Download | None = None
 
