@@ -76,12 +76,8 @@ class ArtifactNameCollision(Rule):
         for workflow in suite.workflows:
             for first, second in workflow.namesakes():
                 name, one, other = second.upload.name, first.job.job, second.job.job
-                axes = [
-                    key
-                    for key, value in other.cell.items()
-                    if one.cell.get(key) != value and one.name == other.name
-                ]
-                values = "".join(f"-${{{{ matrix.{key} }}}}" for key in axes)
+                axes = workflow.telling_apart(second) if one.name == other.name else []
+                values = "".join(f"-${{{{ {each} }}}}" for each in axes)
                 harm = "deletes the first" if second.upload.overwrites else "is refused"
                 is_in_job = other.site.contains(name.value_site)
                 yield Finding(

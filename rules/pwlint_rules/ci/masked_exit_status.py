@@ -43,7 +43,7 @@ class MaskedExitStatus(Rule):
 
     ## Silent when
 
-    - A later line or step can fail the job, or runs the tests again.
+    - A later line, step or job may fail on the result, or runs the same tests again.
     - The command only updates snapshots.
     """
 
@@ -55,10 +55,7 @@ class MaskedExitStatus(Rule):
         for workflow in suite.workflows:
             for job in workflow.jobs:
                 for step in job.test_steps:
-                    is_raised_later = any(
-                        each.can_fail_later or (each.tests and not each.mask) for each in job.after(step)
-                    )
-                    mask = job.job.mask or (None if is_raised_later else step.mask)
+                    mask = job.job.mask or (None if workflow.is_raised_later(job, step) else step.mask)
                     if mask and not all(each.updates_snapshots for each in step.tests):
                         yield Finding(
                             site=mask.site,

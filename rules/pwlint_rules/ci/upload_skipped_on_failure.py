@@ -58,7 +58,7 @@ class UploadSkippedOnFailure(Rule):
 
     ## Fix
 
-    Unsafe: adds the condition to a step or a job that has none.
+    Unsafe: adds the condition to a step, a job or GitLab's `artifacts` that has none.
     """
 
     name = "upload-skipped-on-failure"
@@ -67,32 +67,29 @@ class UploadSkippedOnFailure(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for workflow in suite.workflows:
-            is_github = workflow.system == "github"
+            wanted = "if: ${{ !cancelled() }}" if workflow.system == "github" else "when: always"
             for each in workflow.artifacts:
                 if skipped := each.job.skipped_on_failure(each.step):
                     tests, gate = skipped
-                    yield _finding(
-                        gate.site,
-                        each.step.head,
-                        "upload",
-                        is_github,
-                        [Note(each.step.whole, "this upload"), Note(tests.head, "can fail")],
-                    )
+                    related = [Note(each.step.whole, "this upload"), Note(tests.head, "can fail")]
+                    # The step that lacks the condition may be the one that calls an action.
+                    head = gate.head if gate.head and workflow.system == "github" else each.step.head
+                    fix = AddKey(gate.head, wanted) if gate.head and not gate.site else None
+                    yield _finding(gate.site or head, "upload", wanted, related, fix)
             for job, source in workflow.skipped_merge_jobs():
-                head = job.job.head
+                condition, head = job.job.gate.site, job.job.head
+                related = [Note(source.test_steps[0].head, "can fail")]
                 yield _finding(
-                    job.job.gate.site, head, "job", is_github, [Note(source.test_steps[0].head, "can fail")]
+                    condition or head, "job", wanted, related, None if condition else AddKey(head, wanted)
                 )
 
 
-def _finding(condition: Site | None, head: Site, what: str, is_github: bool, related: list[Note]) -> Finding:
-    wanted = "if: ${{ !cancelled() }}" if is_github else "when: always"
-    can_add = condition is None and (is_github or what == "job")
+def _finding(site: Site, what: str, wanted: str, related: list[Note], fix: AddKey | None) -> Finding:
     return Finding(
-        site=condition or head,
+        site=site,
         message=f"this {what} is skipped when tests fail, so a failed run has no report",
         label="runs only after success",
         hint=f"use `{wanted}`",
         related=related,
-        fix=AddKey(head, wanted) if can_add else None,
+        fix=fix,
     )

@@ -56,8 +56,8 @@ class Yaml:
             return [item.plain() for item in self.items] or {
                 key: each.plain() for key, each in self.fields.items()
             }
-        if not self.is_quoted and re.fullmatch(r"true|false|-?(0|[1-9]\d{0,14})", self.text):
-            return json.loads(self.text)
+        if not self.is_quoted and re.fullmatch(r"(?i)true|false|null|-?(0|[1-9]\d{0,14})", self.text):
+            return json.loads(self.text.lower())
         return self.text
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ from pwlint.trace.pipelines import Gate, Given, Invocation, Job, Pipeline, Step,
 from pwlint.trace.terms import describe, kinds, literals
 from pwlint.workspace.paths import join
 
+_MOVES_A_REPORT = re.compile(r"PLAYWRIGHT_\w+_(?:OUTPUT_DIR|OUTPUT_FILE|REPORT)")
 _ONLY_LOOK = frozenset({"test", "du", "head", "tail", "stat", "find"})
 
 
@@ -71,7 +73,11 @@ class CiJob:
         are_plain = all(
             isinstance(each.path, str) for launch in self.launches for each in Config.destinations(launch)
         ) and not any(launch.settings.is_open or launch.has_open_reporters for launch in self.launches)
-        return bool(tests) and are_listed and are_plain and all(each in self._schedules for each in tests)
+        are_followed = all(step.is_followed for step in self.steps) and not any(
+            _has_unknown_folders(each) for step in self.steps for each in step.invocations
+        )
+        are_scheduled = all(each in self._schedules for each in tests)
+        return bool(tests) and are_listed and are_plain and are_followed and are_scheduled
 
     def before(self, step: Step) -> list[Step]:
         return self.steps[: self.steps.index(step)]
@@ -86,6 +92,8 @@ class CiJob:
         ]
 
     def _outputs(self, step: Step, invocation: Invocation) -> Iterator[Output]:
+        if invocation.tool != "merge" and _has_unknown_folders(invocation):
+            return
         if launch := self.launch_of(invocation):
             found: dict[object, Destination] = {each.path: each for each in Config.destinations(launch)}
             yield from (
@@ -132,7 +140,8 @@ class CiJob:
         for tests in (
             step
             for step in self.before(upload)
-            if step.fails and not all(each.updates_snapshots for each in step.tests)
+            if (step.fails and not all(each.updates_snapshots for each in step.tests))
+            or (step.raises_failure and any(each.mask for each in self.before(step)))
         ):
             rescued = [
                 pattern
@@ -150,11 +159,8 @@ class CiJob:
     def outside_retries(self) -> Iterator[Site]:
         yield from [self.job.retry] if self.job.retry else ()
         for step in self.test_steps:
-            reruns = (
-                each.site
-                for each in step.tests
-                if "--last-failed" in each.args and step is not self.test_steps[0]
-            )
+            excused = [test for each in self.before(step) if each.fails is False for test in each.tests]
+            reruns = (each.site for each in step.tests if any(map(each.repeats, excused)))
             yield from [step.retry] if step.retry else reruns
 
     def was_meant_for_evidence(self, path: str) -> bool:
@@ -238,6 +244,13 @@ class CiJob:
         tag = launch.settle(launch.settings["tag"].as_term())
         named_by = flags.selection()[1:], flags.last("--shard"), tag, variables.get("PWTEST_BOT_NAME")
         return (f"{output.path}/report.zip", named_by) if not kinds(tag) else None
+
+
+def _has_unknown_folders(invocation: Invocation) -> bool:
+    if invocation.tool == "merge":
+        return "--config" in read_flags(invocation.args).given
+    moving = (value for name, value in invocation.variables.items() if _MOVES_A_REPORT.match(name))
+    return not all(map(is_settled, moving))
 
 
 def _saves_login(effect: FileEffect) -> bool:

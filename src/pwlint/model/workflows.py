@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import combinations
+from itertools import combinations, islice
 
 from pwlint.model import artifacts
 from pwlint.model.flags import read_flags
@@ -13,6 +14,8 @@ from pwlint.model.jobs import CiJob, Output
 from pwlint.model.schedule import Schedule
 from pwlint.source import Site
 from pwlint.trace.pipelines import Download, Given, Invocation, Pipeline, Step, Upload, is_settled, may_vary
+
+_FITS_A_NAME = re.compile(r"[\w .,+@=-]*")
 
 
 @dataclass(frozen=True)
@@ -47,14 +50,48 @@ class Workflow:
 
     def namesakes(self) -> Iterator[tuple[Artifact, Artifact]]:
         """Uploads that can both happen in one run, under one name."""
-        by_name: dict[tuple[str, object], list[Artifact]] = {}
+        by_name: dict[str, list[Artifact]] = {}
         for each in self.artifacts:
-            conditions = (each.job.job.gate.residue, *each.step.residue)
-            # Conditions that only a run can settle may exclude each other, unless they are the same.
-            if each.upload.refuses_second and not any(map(may_vary, (each.upload.name.text, *conditions))):
-                earlier = by_name.setdefault((each.upload.name.text, conditions), [])
-                yield from [(other, each) for other in earlier[:3] if _both_upload(other, each)][:1]
+            if each.upload.refuses_second and not any(
+                map(may_vary, (each.upload.name.text, *_conditions(each)))
+            ):
+                earlier = by_name.setdefault(each.upload.name.text, [])
+                yield from islice(((other, each) for other in earlier[:20] if _both_upload(other, each)), 1)
                 earlier.append(each)
+
+    def telling_apart(self, artifact: Artifact) -> list[str]:
+        """The expressions that would give each cell's upload a name of its own, if there are any."""
+        own = artifact.job.job
+        twins = [each for each in self.artifacts if each.step.head == artifact.step.head]
+        names = [
+            (each.upload.name.text, each.job.job.cell) for each in twins if each.job.job.name == own.name
+        ]
+        axes = dict.fromkeys(key for each in twins for key in each.job.job.axes)
+        if len(names) < 2 or len(names) != len(twins):
+            return []
+        chosen: list[str] = []
+        for key in (*axes, *own.cell):
+            if _count_names(names, [*chosen, key]) > _count_names(names, chosen):
+                chosen.append(key)
+        if not set(chosen) <= axes.keys():
+            return []
+        are_fit = all(_FITS_A_NAME.fullmatch(cell.get(key, "")) for _, cell in names for key in chosen)
+        is_enough = are_fit and _count_names(names, chosen) == len(names)
+        return [f"matrix.{key}" for key in chosen] if is_enough else ["strategy.job-index"]
+
+    def is_raised_later(self, job: CiJob, step: Step) -> bool:
+        """Whether a later step or job may fail on the result of this step's tests."""
+        for later in job.after(step):
+            is_rerun = any(each.repeats(test) for each in later.tests for test in step.tests)
+            if later.can_fail_later or (later.tests and not later.mask and (is_rerun or later.residue)):
+                return True
+        waiting = (other for other in self.jobs if other.job.waits_for(job.job) and not other.test_steps)
+        return any(
+            each.can_fail_later
+            for other in waiting
+            if job.job.has_outputs or any(each.download for each in other.steps)
+            for each in other.steps
+        )
 
     def downloaded_by(self, job: CiJob, download: Download) -> list[Artifact]:
         pattern = download.pattern or "*"
@@ -88,7 +125,7 @@ class Workflow:
                     job.job.gate.on_failure is False
                     and not job.test_steps
                     and can_fail
-                    and source.job.name in job.job.needs
+                    and job.job.waits_for(source.job)
                 ):
                     yield job, source
                     break
@@ -156,6 +193,10 @@ def _conditions(artifact: Artifact) -> tuple[str, ...]:
     return artifact.job.job.gate.residue, *artifact.step.residue
 
 
+def _count_names(names: list[tuple[str, dict[str, str]]], axes: list[str]) -> int:
+    return len({(name, *(cell.get(key, "") for key in axes)) for name, cell in names})
+
+
 def _gathers(job: CiJob) -> bool:
     """GitLab hands every later job all artifacts, whether it looks at them or not."""
     merges = any(each.tool == "merge" for step in job.steps for each in step.invocations)
@@ -163,14 +204,21 @@ def _gathers(job: CiJob) -> bool:
 
 
 def _both_upload(one: Artifact, other: Artifact) -> bool:
-    is_in_turn = one.job is other.job or one.job.job.name in other.job.job.needs
+    is_in_turn = one.job is other.job or other.job.job.waits_for(one.job.job)
     if is_in_turn and other.upload.overwrites:
         return False
-    gates = (*one.step.gates, *other.step.gates)
+    # Conditions that only a run can settle may exclude each other, unless one upload's are among the other's.
+    first, second = (set(filter(None, _conditions(each))) for each in (one, other))
+    if not (first <= second or second <= first):
+        return False
+    if is_in_turn and one.job is not other.job:
+        gates = (*one.step.gates, other.job.job.gate)
+    else:
+        gates = (*one.step.gates, *other.step.gates)
     together = all(gate.on_success is not False for gate in gates) or all(
         gate.on_failure is not False for gate in gates
     )
-    return one.job is not other.job or together
+    return together or not is_in_turn
 
 
 def missed_paths(job: CiJob, step: Step) -> Iterator[tuple[Given, str]]:

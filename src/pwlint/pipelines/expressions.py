@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"\s*('(?:[^']|'')*'|-?\d+(?:\.\d+)?|[A-Za-z_*][\w-]*|&&|\|\
 _EMBEDDED = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
 _LEVELS = (("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="))
 _LONGEST = 400
+_LONGEST_TEXT = 100_000
 STATUS_FUNCTION = re.compile(r"(?i)\b(?:always|cancelled|failure|success)\s*\(")
 
 
@@ -66,7 +67,7 @@ def expand(text: str, contexts: Mapping[str, Any]) -> Any:
     found = _EMBEDDED.match(text.strip())
     if found and found.end() == len(text.strip()):
         return evaluate(found[1], contexts)
-    return _EMBEDDED.sub(lambda each: as_text(evaluate(each[1], contexts)), text)
+    return _EMBEDDED.sub(lambda each: as_text(evaluate(each[1], contexts)), text)[:_LONGEST_TEXT]
 
 
 class _Reader:
@@ -151,7 +152,11 @@ def _combine(operator: str, left: Any, right: Any) -> Any:
 
 def _function(name: str, args: list[Any]) -> Any:
     if name == "format":
-        return re.sub(r"\{(\d)\}", lambda found: as_text(args[int(found[1]) + 1]), args[0])
+        return re.sub(
+            r"\{(\d+)\}|\{\{|\}\}",
+            lambda found: as_text(args[int(found[1]) + 1]) if found[1] else found[0][0],
+            args[0],
+        )[:_LONGEST_TEXT]
     if any(map(is_unknown, args)):
         return _unknown(name, *args)
     texts = [as_text(arg).lower() for arg in args]

@@ -10,12 +10,12 @@ from pwlint.frontends.yaml import MISSING, Yaml
 from pwlint.pipelines.frames import Frame
 from pwlint.pipelines.matrices import MOST_CELLS, combinations, too_many
 from pwlint.pipelines.project import Project
-from pwlint.pipelines.steps import follow
+from pwlint.pipelines.steps import MOST_STEPS, can_fail_on_purpose, follow, too_many_steps
 from pwlint.source import Refusal, Site
 from pwlint.trace.pipelines import Download, Gate, Given, Job, Mask, Pipeline, Step, Upload, marker
 from pwlint.workspace.paths import join
 
-_DEEPEST_REFERENCE = 3
+_DEEPEST_REFERENCE = 10
 _ALWAYS = Gate(True, True, None)
 
 
@@ -28,19 +28,13 @@ def _merged(under: Yaml, over: Yaml) -> Yaml:
     )
 
 
-def _gate(holder: Yaml) -> Gate:
-    rules = holder["rules"].items
-    whens = {(each["when"] or holder["when"]).text or "on_success" for each in rules or [holder]} - {"never"}
-    residue = "".join(str(holder[key].plain()) for key in ("rules", "only", "except") if holder[key])
-    on_failure = bool(whens & {"always", "on_failure"})
-    return Gate(whens != {"on_failure"}, on_failure, holder["when"].site if holder["when"] else None, residue)
-
-
 class GitLabReader:
     def __init__(self, project: Project, path: str) -> None:
         self._project = project
         self._included: set[str] = set()
         self._extended: dict[str, Yaml] = {}
+        self._incomplete: set[str] = set()
+        self._count = 0
         self._top = self._with_includes(path)
         self.pipeline = Pipeline(path, "gitlab")
 
@@ -49,9 +43,16 @@ class GitLabReader:
         own, found = self._project.yaml(path), MISSING
         for entry in own["include"].as_list() or [own["include"]]:
             local = join(self._project.root, (entry["local"].text or entry.text or "").lstrip("/"))
-            if local not in self._included:
-                found = _merged(found, self._with_includes(local))
+            for file in self._matching(local):
+                if file not in self._included:
+                    found = _merged(found, self._with_includes(file))
         return _merged(found, own)
+
+    def _matching(self, pattern: str) -> list[str]:
+        if "*" not in pattern:
+            return [pattern]
+        written = re.escape(pattern).replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
+        return [path for path in self._project.files if re.fullmatch(written, path)]
 
     def _body(self, name: str) -> Yaml:
         if name not in self._extended:
@@ -59,6 +60,8 @@ class GitLabReader:
             found = MISSING
             for parent in own["extends"].texts():
                 found = _merged(found, self._body(parent))
+                if not self._top[parent] or parent in self._incomplete:
+                    self._incomplete.add(name)
             self._extended[name] = _merged(found, own)
         return self._extended[name]
 
@@ -73,44 +76,74 @@ class GitLabReader:
         for name, body in jobs.items():
             earlier = [other for other in jobs if stage[other] < stage[name]]
             try:
-                self.pipeline.jobs += [
-                    self._job(name, body, cell, earlier) for cell in _cells(body["parallel"])
-                ]
+                cells = _cells(body["parallel"])
             except Refusal as refusal:
                 self._project.problems.add(refusal.problem)
+                continue
+            self.pipeline.jobs += [self._job(name, body, cell, earlier) for cell in cells]
         return self.pipeline
 
-    def _lines(self, script: Yaml, depth: int = 0) -> Iterator[Yaml]:
-        if script.tag == "!reference" and script.texts():
-            name, *keys = script.texts()
-            script = self._body(name)
+    def _resolved(self, value: Yaml) -> Yaml:
+        if value.tag == "!reference" and value.texts():
+            name, *keys = value.texts()
+            value = self._body(name)
             for key in keys:
-                script = script[key]
+                value = value[key]
+        return value
+
+    def _gate(self, name: str, holder: Yaml) -> Gate:
+        rules = [rule for each in holder["rules"].items for rule in self._resolved(each).items or [each]]
+        rules = self._resolved(holder["rules"]).items if holder["rules"].tag else rules
+        own = self._resolved(holder["when"])
+        whens = {(each["when"] or own).text or "on_success" for each in rules or [MISSING]} - {"never"}
+        residue = "".join(str(holder[key].plain()) for key in ("rules", "only", "except") if holder[key])
+        # A template from elsewhere may set it.
+        is_open = name in self._incomplete and not own
+        on_failure = None if is_open else bool(whens & {"always", "on_failure"})
+        keys = (each.site for each in holder.fields.values() if holder.site.contains(each.site))
+        return Gate(
+            whens != {"on_failure"}, on_failure, own.site if own else None, residue, (), next(keys, None)
+        )
+
+    def _lines(self, script: Yaml, depth: int = 0) -> Iterator[Yaml]:
+        self._count += 1
+        if self._count > MOST_STEPS:
+            raise too_many_steps(self.pipeline)
+        script = self._resolved(script)
         if script.text is not None:
             yield script
-        for item in script.items[:200] if depth < _DEEPEST_REFERENCE else ():
+        for item in script.items if depth < _DEEPEST_REFERENCE else ():
             yield from self._lines(item, depth + 1)
 
     def _job(self, name: str, body: Yaml, cell: dict[str, str], earlier: list[str]) -> Job:
         def setting(key: str) -> Yaml:
-            return body[key] or self._top["default"][key] or self._top[key]
+            inherited = body["inherit"]["default"]
+            is_inherited = not inherited or inherited.text == "true" or key in inherited.texts()
+            return self._resolved(
+                body[key] or (self._top["default"][key] or self._top[key] if is_inherited else MISSING)
+            )
 
-        job = Job(name, body.site, _gate(body), cell)
+        job = Job(name, body.site, self._gate(name, body), cell)
         needs, job.head = body["needs"], body.head("needs")
         job.needs = [each["job"].text or each.text or "" for each in needs.items] if needs else earlier
         if body["allow_failure"].text == "true" and body["when"].text != "manual":
             job.mask = Mask(body["allow_failure"].site, "`allow_failure` hides it")
-        job.retry = setting("retry").site if (setting("retry").text or "0") != "0" else None
-        if minutes := re.fullmatch(r"(\d+) ?(m|h)[a-z]*", setting("timeout").text or ""):
-            limit = int(minutes[1]) * (60 if minutes[2] == "h" else 1)
+        job.retry = setting("retry").site if _retries_failed_scripts(setting("retry")) else None
+        spans = re.findall(r"(\d{1,6}) *([hm])", setting("timeout").text or "")
+        if limit := sum(int(count) * (60 if unit == "h" else 1) for count, unit in spans):
             job.timeout = Given(str(limit), setting("timeout").site, setting("timeout").value_site)
 
-        listed = {**self._top["variables"].fields, **body["variables"].fields}
+        listed = {**self._top["variables"].fields, **self._resolved(body["variables"]).fields}
         variables = {key: (each["value"] or each).text or "" for key, each in listed.items()}
         variables |= {"CI_PROJECT_DIR": self._project.root, **cell}
+        for rule in body["rules"].items:
+            variables |= {key: marker(key) for key in rule["variables"].fields}
+        variables = {key: _filled(value, variables) for key, value in variables.items()}
         source = body["dependencies"] or needs
         fetched = [
-            each["job"].text or each.text or "" for each in source.items if each["artifacts"].text != "false"
+            each["job"].text or each.text or ""
+            for each in source.items
+            if each["artifacts"].text != "false" and not each["parallel"]
         ]
         for other in fetched if source else earlier:
             head = (source or body["script"]).site
@@ -119,11 +152,14 @@ class GitLabReader:
             [*self._lines(setting("before_script")), *self._lines(body["script"])], variables
         )
         job.steps += [
-            replace(step, gates=(_ALWAYS,))
+            # Its status is not the job's.
+            replace(step, gates=(_ALWAYS,), can_fail_later=False, raises_failure=False)
             for step in self._script_steps(list(self._lines(setting("after_script"))), variables)
         ]
         if (artifacts := setting("artifacts"))["paths"]:
             job.steps.append(self._upload(job, artifacts, variables))
+        for step in job.steps:
+            step.is_followed &= name not in self._incomplete
         return job
 
     def _script_steps(self, lines: list[Yaml], variables: dict[str, str]) -> Iterator[Step]:
@@ -138,28 +174,34 @@ class GitLabReader:
         )
         for line in lines:
             step = Step(line.site, line.site, (Gate(True, False, None),))
-            step.can_fail_later = bool(re.search(r"\bexit +[^0\s]|\btest |\[ ", line.text or ""))
             frame = follow(
                 self._project, self.pipeline, step, replace(frame, script=self._project.script_of(line))
             )
             if step.tests and not frame.stops_on_error:
                 step.fails = None
+            step.can_fail_later = can_fail_on_purpose(step, line.text or "")
+            step.raises_failure = not step.tests and bool(re.match(r'exit "?\$', line.text or ""))
             yield step
 
     def _upload(self, job: Job, artifacts: Yaml, variables: dict[str, str]) -> Step:
         paths = [
             Given(sign + join(self._project.root, _filled(each.text or "", variables)), each.site, each.site)
             for sign, key in (("", "paths"), ("!", "exclude"))
-            for each in artifacts[key].as_list()
+            for each in self._resolved(artifacts[key]).as_list()
         ]
         head = Site(artifacts.site.file, artifacts.site.start, artifacts.site.start + len("artifacts:"))
         name = Given(f"{job.name}:{'-'.join(job.cell.values())}", head, head)
         return Step(
             head,
             artifacts.site,
-            (_gate(artifacts),),
+            (self._gate(job.name, artifacts),),
             upload=Upload(name, paths, keeps_hidden=True, refuses_second=False),
         )
+
+
+def _retries_failed_scripts(retry: Yaml) -> bool:
+    reasons = set(retry["when"].texts() or ([] if retry["exit_codes"] else ["always"]))
+    return ((retry["max"] or retry).text or "0") != "0" and bool(reasons & {"always", "script_failure"})
 
 
 def _filled(text: str, variables: dict[str, str]) -> str:
@@ -168,7 +210,7 @@ def _filled(text: str, variables: dict[str, str]) -> str:
 
 def _cells(parallel: Yaml) -> list[dict[str, str]]:
     if (parallel.text or "").isdecimal():
-        total = int(str(parallel.text)[:6])
+        total = int(str(parallel.text)[:4])
         cells = [{"CI_NODE_INDEX": str(index + 1), "CI_NODE_TOTAL": str(total)} for index in range(total)]
     else:
         axes = (

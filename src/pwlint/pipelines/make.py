@@ -16,7 +16,7 @@ _RULE = re.compile(
     rb"(?m)^([^\s:=#][^\n:=#]*):(?!:?=)([^\n#=]*)(?:#.*)?\n((?:(?:\t(?:.*\\\r?\n)*.*|#.*|\r?)(?:\n|\Z))*)"
 )
 _RECIPE_LINE = re.compile(rb"(?m)^\t([@+-]*)((?:.*\\\r?\n)*[^\r\n]*)")
-_ASSIGNMENT = re.compile(r"(?m)^ *(export +)?(\w+) *([:?+]?)= *((?:.*\\\n)*[^\n#]*)")
+_ASSIGNMENT = re.compile(r"(?m)^ *(export +)?([\w.]+) *([:?+]?)= *((?:.*\\\n)*[^\n#]*)")
 
 
 def make(call: Call) -> list[Start]:
@@ -31,6 +31,7 @@ def make(call: Call) -> list[Start]:
     environment = {name: _expanded(variables[name], variables) for name in exported}
     rules = _rules(call.project.source(path))
     first = [names[0] for names, _ in rules if not names[0].startswith(".")][:1]
+    options = f"{variables.get('SHELL', '')} {variables.get('.SHELLFLAGS', '')}".split()
     starts = []
     for target in [word for word in rest if word not in assigned] or first:
         for rule in (rule for names, rule in rules if target in names):
@@ -41,10 +42,8 @@ def make(call: Call) -> list[Start]:
                 command = _expanded(line[2].decode().replace("\r", ""), variables)
                 site = Site(path, rule.start(3) + line.start(2), rule.start(3) + line.end(2))
                 scripts.append(Script(f"{command} || true" if b"-" in line[1] else command, site))
-            if scripts and re.search(r"(?m)^\.ONESHELL", text):
+            if scripts and ".ONESHELL:" in text:
                 scripts = [Script("\n".join(each.text for each in scripts), scripts[0].site)]
-            # Whoever chooses the shell's flags does so to make it strict.
-            options = ["-eo", "pipefail"] if re.search(r"(?m)^\.?SHELL\w* *:?=.*pipefail", text) else []
             starts += [Start(script, cwd, options=options, variables=environment) for script in scripts]
     return starts
 

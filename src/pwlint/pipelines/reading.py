@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pwlint.pipelines.github import GitHubReader, is_only_called
 from pwlint.pipelines.gitlab import GitLabReader
 from pwlint.pipelines.project import Project
-from pwlint.source import Problem, Site
+from pwlint.source import Problem, Refusal, Site
 from pwlint.trace.pipelines import Pipeline
 from pwlint.workspace.files import Workspace
 
@@ -41,6 +41,8 @@ def _pipelines(project: Project, paths: list[str]) -> Iterator[Pipeline]:
                 reader = GitHubReader(project, path)
                 yield reader.read()
                 called |= reader.called
+        except Refusal as refusal:
+            project.problems.add(refusal.problem)
         except Exception as error:
             # One workflow that the analysis cannot handle must not cost the user all the others.
             message = f"could not be analysed: {type(error).__name__}: {error}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,8 +10,28 @@ from dataclasses import replace
 from pwlint.pipelines.frames import Frame
 from pwlint.pipelines.project import Project
 from pwlint.pipelines.terminal import Terminal
+from pwlint.source import Problem, Refusal, Site
 from pwlint.trace.pipelines import Mask, Pipeline, Step
 from pwlint.workspace.paths import join
+
+MOST_STEPS = 20_000
+_FAILS_ON_PURPOSE = re.compile(
+    r"\bexit +[^0\s]|exit\( *[^0\s)]|exitCode *=|setFailed|\bthrow\b"
+    r"|(?:^|[;&|] *)(?:false\b|test |! |grep |jq -e)"
+    r"|^\[\[? .*\] *$|fail[-_]on\S* (?!false)|^action_fail true|dorny/test-reporter|alls-green",
+    re.MULTILINE,
+)
+
+
+def too_many_steps(pipeline: Pipeline) -> Refusal:
+    message = f"has more than {MOST_STEPS:,} steps over all its cells, so it is not checked"
+    return Refusal(Problem(Site(pipeline.path, 0, 0), "limit", message))
+
+
+def can_fail_on_purpose(step: Step, text: str) -> bool:
+    """Whether it, or a script that it runs, may turn an earlier result into a failure."""
+    programs = (word for command in step.commands for word in command if "\n" in word)
+    return not step.upload and (step.has_exit or any(map(_FAILS_ON_PURPOSE.search, (text, *programs))))
 
 
 def follow(
@@ -25,7 +46,8 @@ def follow(
         status = terminal.run(frames[-1])
         return terminal, None if terminal.may_exit and not status else status
 
-    passing, _ = played(0)
+    passing, status = played(0)
+    step.has_exit = bool(status) or passing.has_exit
     step.actions, step.exported, step.is_followed = passing.actions, passing.exported, not passing.problems
     project.problems |= passing.problems
     pipeline.shards_seen = max(pipeline.shards_seen, passing.shards_seen)

@@ -48,6 +48,7 @@ class Terminal:
         self._is_concurrent = False
         self.has_failed = False
         self.may_exit = False
+        self.has_exit = False
         self.actions: list[Invocation | list[str]] = []
         self.mask: Mask | None = None
         self.shards_seen = 1
@@ -208,6 +209,7 @@ class Terminal:
         name, *args = words
         if name in ("exit", "return", "break", "continue"):
             given = args[0] if args else frame.variables.get("?", ["0"])[0]
+            self.has_exit |= name == "exit" and given != "0"
             raise _Leave(name, int(given) if given.isdecimal() and len(given) < 4 else None)
         if name in frame.functions and frame.depth < _DEEPEST_SCRIPT:
             return self._function(frame.functions[name], args, frame, is_tested)

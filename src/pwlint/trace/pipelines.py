@@ -46,6 +46,10 @@ class Invocation:
     is_concurrent: bool = False
     follows_failure: bool = False
 
+    def repeats(self, other: Invocation) -> bool:
+        is_same = (self.cwd, self.args) == (other.cwd, other.args)
+        return is_same or not {"--last-failed", "--lf"}.isdisjoint(self.args)
+
     @property
     def updates_snapshots(self) -> bool:
         return any(word == "-u" or word.startswith("--update-snapshots") for word in self.args)
@@ -64,6 +68,7 @@ class Gate:
     """A step's or a job's condition, with the verdicts that are not known left as None.
 
     `scope` names the composite actions around it. `residue` is the part that only the run can settle.
+    `head` stands for a step that has no condition.
     """
 
     on_success: bool | None
@@ -71,6 +76,7 @@ class Gate:
     site: Site | None
     residue: str = ""
     scope: tuple[int, ...] = ()
+    head: Site | None = None
 
 
 @dataclass(frozen=True)
@@ -107,7 +113,8 @@ class Step:
     """`head` is its `uses` or `run` key. `actions` are the runners and other commands that it starts.
 
     `fails` says whether it fails when its tests do. `retry` is what runs them again after a failure.
-    `exported` are the variables that it sets for later steps.
+    `exported` are the variables that it sets for later steps. `has_exit` says that a script of it can
+    exit with a failure, and `raises_failure` that it does so on an earlier step's result.
     """
 
     head: Site
@@ -118,6 +125,8 @@ class Step:
     mask: Mask | None = None
     retry: Site | None = None
     can_fail_later: bool = False
+    has_exit: bool = False
+    raises_failure: bool = False
     is_followed: bool = True
     exported: dict[str, str] = field(default_factory=dict)
     upload: Upload | None = None
@@ -154,7 +163,7 @@ class Step:
 class Job:
     """One cell of one job. `needs` are the names of the jobs that it waits for.
 
-    `head` is its `needs` key, or else its first one.
+    `head` is its `needs` key, or else its first one. `axes` are the keys of `cell` from its own matrix.
     """
 
     name: str
@@ -167,6 +176,12 @@ class Job:
     retry: Site | None = None
     timeout: Given | None = None
     head: Site = NOWHERE
+    axes: tuple[str, ...] = ()
+    has_outputs: bool = False
+
+    def waits_for(self, other: Job) -> bool:
+        """Directly. The jobs of a called workflow are named after the job that calls it."""
+        return any(f"{other.name}/".startswith(f"{name}/") for name in self.needs)
 
     @property
     def label(self) -> str:
