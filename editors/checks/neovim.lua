@@ -54,3 +54,16 @@ expect("another edit brings it back", finding)
 
 vim.fn.writefile({ 'ignore = ["unawaited-attach"]' }, shop .. "/pwlint.toml")
 expect("new settings on disk hide it", "")
+
+vim.fn.mkdir(shop .. "/.github/workflows", "p")
+vim.fn.writefile({ "export default {};" }, shop .. "/playwright.config.ts")
+vim.cmd("write")
+vim.cmd.edit(vim.fn.fnameescape(shop .. "/.github/workflows/e2e.yml"))
+vim.fn.setline(1, { "on: push", "jobs:", "  e2e:", "    steps:", "      - run: npx playwright test || true" })
+expect("a workflow has findings too", "pwlint masked-exit-status 5")
+
+for _, name in ipairs({ "test_cart.py", "pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml" }) do
+  local filetype = vim.filetype.match({ filename = name, buf = vim.api.nvim_create_buf(false, true) })
+  assert(vim.list_contains(vim.lsp.config.pwlint.filetypes, filetype), name .. " is " .. tostring(filetype))
+end
+io.stdout:write("ok  Neovim: pytest's files have a listed file type\n")

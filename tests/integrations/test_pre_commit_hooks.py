@@ -52,6 +52,16 @@ def test_a_staged_file_reports_the_collision_it_takes_part_in(hooked, staged):
     assert "cart.spec.ts" in commit.stdout
 
 
+def test_a_staged_workflow_is_checked(hooked):
+    steps = [{"run": "npx playwright test || true", "working-directory": "e2e"}]
+    workflow = yaml.dump({"on": "push", "jobs": {"e2e": {"steps": steps}}})
+
+    commit = hooked().commit({".github/workflows/e2e.yml": workflow})
+
+    assert commit.returncode == 1
+    assert "warning[masked-exit-status]" in commit.stdout
+
+
 def test_many_staged_files_go_to_one_process(hooked):
     specs = {f"e2e/tests/{n}.spec.ts": spec(n) for n in range(20)}
 
@@ -93,6 +103,7 @@ def test_a_fault_is_refused_and_fixed_and_then_accepted(hooked):
 def test_the_hooks_take_code_settings_and_workflows_only():
     taken = "a.ts a.tsx a.mjs a.cts e2e/package.json e2e/pwlint.toml pyproject.toml .gitlab-ci.yml".split()
     taken += [".github/workflows/e2e.yaml", ".github/actions/e2e/action.yml", ".gitlab/ci/e2e.yml"]
+    taken += "e2e/conftest.py pytest.ini e2e/tox.ini setup.cfg ci/e2e.sh Makefile ci/e2e/action.yml".split()
     left = "README.md a.ts.snap Cargo.toml pnpm-lock.yaml .github/dependabot.yml".split()
 
     hooks = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())

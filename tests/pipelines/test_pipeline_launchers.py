@@ -67,6 +67,7 @@ def test_a_command_is_followed_to_its_folder_and_flags(tmp_path, script):
         ("npx run-s 'all:*'", [".: a", ".: b"]),
         ("npx nx e2e kiosk -- --shard=1/2", ["libs/kiosk: --shard=1/2"]),
         ("npx nx run-many -t ui --project chromium", ["libs/menu: --project chromium"]),
+        ("git clone ../other.git && cd other && npm run root", []),
         ("npx playwright install && npx playwright test --list", []),
     ],
 )

@@ -57,6 +57,7 @@ class Editor:
         self._call(self.client.exit, None)
         self.wait(self.client.stop())
         self._loop.close()
+        assert self.client._server.returncode == 0
 
     def wait(self, coroutine):
         return self._loop.run_until_complete(asyncio.wait_for(coroutine, _HUNG_SECONDS))

@@ -4,7 +4,14 @@ const { LanguageClient } = require('vscode-languageclient/node');
 const { locate } = require('./locate');
 const { reportMissing } = require('./missing');
 
-const LANGUAGES = ['javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
+const LANGUAGES = ['javascript', 'javascriptreact', 'typescript', 'typescriptreact', 'python'];
+// By name, since the language of these files depends on which other extensions are installed.
+const PATTERNS = [
+  '**/{.github/workflows,.gitlab}/**/*.{yml,yaml}',
+  '**/action.{yml,yaml}',
+  '**/*.gitlab-ci.{yml,yaml}',
+  '**/{pytest.ini,.pytest.ini,pytest.toml,tox.ini,setup.cfg,pyproject.toml}',
+];
 
 let client;
 let log;
@@ -59,7 +66,10 @@ async function start(context) {
     'pwlint',
     { command, args: ['server'], options: { cwd } },
     {
-      documentSelector: LANGUAGES.map((language) => ({ scheme: 'file', language })),
+      documentSelector: [
+        ...LANGUAGES.map((language) => ({ scheme: 'file', language })),
+        ...PATTERNS.map((pattern) => ({ scheme: 'file', pattern })),
+      ],
       initializationOptions: { trusted: isTrusted },
       outputChannel: log,
     },

@@ -4,7 +4,7 @@ from pwlint.api import Finding, Rule, Suite
 
 
 class EvidenceNotUploaded(Rule):
-    """A job writes a report folder that no upload covers.
+    """A job writes a report or Allure folder that no upload covers.
 
     The folder is gone with the runner, so a failure has nothing to look at.
 
@@ -59,7 +59,7 @@ class EvidenceNotUploaded(Rule):
             for job in workflow.jobs:
                 uploaded = [output for step in job.steps for output in job.outputs_in(step)]
                 for output in job.outputs:
-                    if output.kind in ("html", "blob") and output not in uploaded:
+                    if output.kind in ("html", "blob", "allure") and output not in uploaded:
                         if not job.is_touched(output.path, [output.step, *job.after(output.step)]):
                             yield Finding(
                                 site=output.step.head,

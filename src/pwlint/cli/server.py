@@ -19,5 +19,5 @@ def build_parser() -> Parser:
 def run(arguments: argparse.Namespace) -> ExitCode:
     from pwlint.server.features import serve
 
-    serve()
-    return ExitCode.OK
+    # The protocol asks for 1 after an exit with no shutdown.
+    return ExitCode.OK if serve() else ExitCode(1)

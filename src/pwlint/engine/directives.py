@@ -40,6 +40,10 @@ def may_hold_comments(path: str) -> bool:
     return path.rpartition(".")[2] in _READERS
 
 
+def disable_comments(path: str, source: bytes) -> list[tuple[Site, str]]:
+    return _READERS[path.rpartition(".")[2]](_WORD, path, source)
+
+
 @dataclass(frozen=True)
 class Directive:
     """`reach` is the bytes that it covers, which are none if `form` is misspelt."""
@@ -61,7 +65,7 @@ def read_directives(sources: ProjectSources, paths: Iterable[str]) -> Iterator[D
         source = sources.text(path)
         if _WORD not in source:
             continue
-        for site, text in _READERS[path.rpartition(".")[2]](_WORD, path, source):
+        for site, text in disable_comments(path, source):
             if match := _DIRECTIVE.fullmatch(text):
                 form, names, reason = match.groups("")
                 rules = tuple(dict.fromkeys(names.replace(",", " ").split()))

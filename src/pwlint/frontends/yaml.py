@@ -83,12 +83,26 @@ def comments_with(word: bytes, path: str, source: bytes) -> list[tuple[Site, str
     found = {}
     for match in re.finditer(re.escape(word), source):
         node = root.descendant_for_byte_range(*match.span())
-        if node is not None and node.type == "comment":
-            text = source[node.start_byte : node.end_byte].rstrip()
-            found[Site(path, node.start_byte, node.start_byte + len(text))] = (
-                text.decode().lstrip("#").strip()
-            )
+        if node is not None and (start := _comment_start(node, source, match.start())) is not None:
+            text = source[start:].partition(b"\n")[0].rstrip()
+            found[Site(path, start, start + len(text))] = text.decode().lstrip("#").strip()
     return list(found.items())
+
+
+def _comment_start(node: Node, source: bytes, inside: int) -> int | None:
+    """The lines of a `|` block are a script or a list of paths, and both have comments too."""
+    if node.type == "comment":
+        return node.start_byte
+    line = source.rfind(b"\n", 0, inside) + 1
+    is_continued = source[node.start_byte : line].rstrip().endswith(b"\\")
+    if node.type != "block_scalar" or source[node.start_byte] != ord("|"):
+        return None
+    found = re.search(rb"\s(#) *$", source[line:inside])
+    return (
+        line + found.start(1)
+        if found and not (is_continued and source[line:inside].strip() == b"#")
+        else None
+    )
 
 
 def read_yaml(path: str, source: bytes) -> Yaml:

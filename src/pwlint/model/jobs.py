@@ -101,6 +101,11 @@ class CiJob:
                 for path, each in found.items()
                 if isinstance(path, str)
             )
+            for name, options in reporters_of(launch):
+                folder = launch.settle((options["resultsDir"] or options["outputFolder"]).value)
+                folder = folder or invocation.variables.get("ALLURE_RESULTS_DIR", "allure-results")
+                if name == "allure-playwright" and isinstance(folder, str) and not options.is_open:
+                    yield Output(join(invocation.cwd, folder), "allure", invocation, step)
         elif invocation.tool == "merge" and "html" in (
             read_flags(invocation.args).last("--reporter") or "html"
         ):

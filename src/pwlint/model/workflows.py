@@ -184,7 +184,8 @@ class Workflow:
                         and not launch.settings["tag"]
                         and not may_vary("".join(output.invocation.args))
                     ):
-                        first = seen.setdefault((flags.selection(), flags.last("--shard")), artifact)
+                        names = tuple(launch.settle(project.name) for project in launch.projects)
+                        first = seen.setdefault((flags.selection(), flags.last("--shard"), names), artifact)
                         if first.job is not artifact.job:
                             yield merging[0], first, artifact
 

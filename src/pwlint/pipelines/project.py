@@ -95,7 +95,13 @@ class Project:
         start = self.source(path).find(written)
         return Script(text, Site(path, start, start + len(written)) if start >= 0 else Site(path, 0, 0))
 
+    def has(self, path: str) -> bool:
+        return path in self._folders or self.workspace.is_file(path)
+
     def package_at(self, folder: str) -> str:
+        """A folder that the job makes, such as a clone, has packages that are not in view."""
+        if folder not in self._folders:
+            return folder
         return next(
             (each for each in ancestors(folder) if self.workspace.is_file(f"{each}/package.json")), folder
         )
@@ -111,6 +117,10 @@ class Project:
     @cached_property
     def files(self) -> list[str]:
         return self.workspace.files()
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {each for folder in set(map(parent, self.files)) for each in ancestors(folder)}
 
     @cached_property
     def _package_folders(self) -> list[str]:

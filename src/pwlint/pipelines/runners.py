@@ -68,9 +68,7 @@ def _test_paths(call: Call) -> list[str]:
         path = join(call.cwd, word.partition("::")[0])
         if is_settled(word) and not word.startswith("-") and before not in _NAMES_NO_TESTS:
             is_value = before.startswith("--") and "=" not in before
-            if ("/" in word and not is_value) or any(
-                f"{each}/".startswith(f"{path}/") for each in call.project.files
-            ):
+            if ("/" in word and not is_value) or call.project.has(path):
                 found.append(path)
     for name in () if found else ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"):
         if listed := _TEST_PATHS.search(call.project.text(f"{call.cwd}/{name}")):

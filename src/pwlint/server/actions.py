@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types as lsp
 
+from pwlint.engine.directives import disable_comments, may_hold_comments
 from pwlint.engine.silencing import UNUSED_DISABLE
-from pwlint.frontends.typescript.comments import comments_with
 from pwlint.server.diagnostics import diagnostic
 from pwlint.server.documents import Document
 from pwlint.server.results import Shown
@@ -56,14 +56,15 @@ def _shared_length(old: Sequence[str], new: Sequence[str]) -> int:
 
 def _disabling_comments(shown: Shown) -> Iterator[tuple[str, lsp.TextEdit]]:
     document, rule = shown.document, shown.finding.rule
-    if rule == UNUSED_DISABLE:
+    if rule == UNUSED_DISABLE or not may_hold_comments(shown.finding.path):
         return
+    sign = "#" if shown.finding.path.endswith((".yml", ".yaml", ".py")) else "//"
     line_end = "\r\n" if "\r\n" in document.text else "\n"
     line = document.offset(shown.finding.line, 1)
     indent, shebang = _INDENT.match(document.text, line), _SHEBANG.match(document.text, document.start)
     for reach, offset, comment in [
-        ("line", line, f"{indent[0] if indent else ''}// pwlint-disable-next-line {rule}{line_end}"),
-        ("file", shebang.end() if shebang else document.start, f"// pwlint-disable {rule}{line_end}"),
+        ("line", line, f"{indent[0] if indent else ''}{sign} pwlint-disable-next-line {rule}{line_end}"),
+        ("file", shebang.end() if shebang else document.start, f"{sign} pwlint-disable {rule}{line_end}"),
     ]:
         if reach == "file" or _stays_a_comment(shown, offset, comment):
             position = document.position(offset)
@@ -71,9 +72,9 @@ def _disabling_comments(shown: Shown) -> Iterator[tuple[str, lsp.TextEdit]]:
 
 
 def _stays_a_comment(shown: Shown, offset: int, comment: str) -> bool:
-    """Inside a template or JSX it would be text, and change what the code does."""
+    """Inside a string or JSX it would be text, and change what the code does."""
     text = shown.document.text
     before, after = text[shown.document.start : offset].encode(errors="replace"), text[offset:]
     source = before + (comment + after).encode(errors="replace")
-    found = comments_with(b"pwlint-disable-next-line", shown.finding.path, source)
-    return any(site.start == len(before) + comment.index("//") for site, _ in found)
+    found = disable_comments(shown.finding.path, source)
+    return any(site.start == len(before) + len(comment) - len(comment.lstrip()) for site, _ in found)

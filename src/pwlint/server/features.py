@@ -33,6 +33,7 @@ class Server(LanguageServer):
         # pygls applies partial changes at the wrong line after a form feed or U+2028.
         super().__init__("pwlint", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
         self.options = InitializationOptions()
+        self.was_shut_down = False
         self.folders: set[str] = set()
         self.documents: dict[str, Document] = {}
         self.publisher = Publisher(self, self.documents)
@@ -116,6 +117,7 @@ def _folders_changed(ls: Server, params: lsp.DidChangeWorkspaceFoldersParams) ->
 
 
 def _shutdown(ls: Server, params: None) -> None:
+    ls.was_shut_down = True
     ls.checker.stop()
 
 
@@ -139,7 +141,8 @@ async def _code_actions(ls: Server, params: lsp.CodeActionParams) -> list[lsp.Co
     return actions
 
 
-def serve() -> None:
+def serve() -> bool:
+    """Whether the editor asked for the shutdown."""
     server = Server()
     server.feature(lsp.INITIALIZE)(_initialize)
     server.feature(lsp.INITIALIZED)(_initialized)
@@ -152,10 +155,10 @@ def serve() -> None:
     server.feature(lsp.SHUTDOWN)(_shutdown)
     server.feature(lsp.TEXT_DOCUMENT_HOVER)(_hover)
     server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([QUICK_FIX, FIX_ALL]))(_code_actions)
-    channel = sys.stdout.buffer
-    # A plugin that prints must not write into the protocol.
-    with redirect_stdout(sys.stderr):
+    # pygls closes the stream that it is given, and a plugin that prints must not write into the protocol.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as channel, redirect_stdout(sys.stderr):
         try:
             server.start_io(sys.stdin.buffer, channel)
         finally:
             server.checker.stop()
+    return server.was_shut_down

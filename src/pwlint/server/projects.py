@@ -67,7 +67,9 @@ class Projects:
 
     def fixed_text(self, state: EditorState, path: str) -> str | None:
         """What `pwlint check --fix` makes of an open file, if it changes anything."""
-        options = next(each for each in _options_by_root(state) if path in each.paths)
+        options = next((each for each in _options_by_root(state) if path in each.paths), None)
+        if options is None:
+            return None
         project = self._project(options.cwd)
         fixing = fix(
             replace(options, paths=(path,)), unsafe=False, check=lambda each: project.check(each).report
@@ -91,11 +93,15 @@ class Projects:
             found.setdefault(join(root, finding.path), []).append(shown)
         # Where projects nest, an open file's own project speaks for it.
         results.findings |= {
-            path: each for path, each in found.items() if path in options.paths or path not in state.documents
+            path: each
+            for path, each in found.items()
+            if path in options.paths or path not in state.documents or not is_checked(path)
         }
         for problem in outcome.report.problems:
             if problem.kind in _FAILURES:
                 results.complaints.add(f"pwlint: {problem.path} {problem.message}".replace("  ", " "))
+            elif problem.kind == "syntax" and problem.path.endswith((".yml", ".yaml")):
+                results.half_typed.add(join(root, problem.path))
 
     def _document(self, root: str, path: str, state: EditorState) -> Document:
         if path in state.documents:

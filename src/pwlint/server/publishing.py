@@ -29,6 +29,9 @@ class Publisher:
             document = self._open.get(path) or findings[0].document
             diagnostics = [diagnostic(shown) for shown in findings]
             current[document.uri] = lsp.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+            if path in results.half_typed:
+                # One error spoils a whole YAML file. The editor moves the marks that it has.
+                current[document.uri] = self._sent.get(document.uri, current[document.uri])
         # First, since a file that was opened or closed may go on under another spelling of its URI.
         for uri in self._sent.keys() - current.keys():
             self._server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))

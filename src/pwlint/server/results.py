@@ -24,7 +24,11 @@ class Shown:
 
 @dataclass
 class Results:
-    """`findings` are by absolute path. `complaints` say why some may be missing."""
+    """`findings` are by absolute path. `complaints` say why some may be missing.
+
+    `half_typed` are the workflows that cannot be parsed for now.
+    """
 
     findings: dict[str, list[Shown]] = field(default_factory=dict)
     complaints: set[str] = field(default_factory=set)
+    half_typed: set[str] = field(default_factory=set)

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection
 
 from pwlint.engine.directives import may_hold_comments
 from pwlint.workspace.paths import ancestors
 from pwlint.workspace.root import find_root
 
+_PYTHON_FILE = re.compile(r"\.py$|/(?:\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml)$")
+_INSTALLED = re.compile(r"/(?:node_modules|site-packages)/")
+
 
 def is_checked(path: str) -> bool:
-    return may_hold_comments(path) and "/node_modules/" not in path
+    return (may_hold_comments(path) or bool(_PYTHON_FILE.search(path))) and not _INSTALLED.search(path)
 
 
 def folder_of(path: str, folders: Collection[str]) -> str | None:
