@@ -39,6 +39,34 @@ class InfoParameter(Struct, frozen=True, array_like=True, gc=False):
 
 class AddAwait(Struct, frozen=True):
     site: Site
+    safety: Safety = "safe"
+
+
+class RemoveModifier(Struct, frozen=True):
+    """Removes `word` from the call that starts at `site`: a link of its callee, or its callback's `async`."""
+
+    site: Site
+    word: str
+
+
+class RemoveStatement(Struct, frozen=True):
+    """Removes the statement that consists of the call at `site`."""
+
+    site: Site
+
+
+class UseMatcher(Struct, frozen=True):
+    """Turns the assertion at `site`, on what the method `read` gives, into `matcher` on its receiver."""
+
+    site: Site
+    read: str
+    matcher: str
+
+
+class CallMatcher(Struct, frozen=True):
+    """Calls the matcher that is only named at `site`."""
+
+    site: Site
 
 
 class MoveToTestFolder(Struct, frozen=True):
@@ -98,5 +126,6 @@ class AppendToValue(Struct, frozen=True):
     text: str
 
 
-Rewrite: TypeAlias = AddAwait | MoveToTestFolder | AddToName | AddOption | RenameOption | MoveOption
+Tidying: TypeAlias = RemoveModifier | RemoveStatement | UseMatcher | CallMatcher
+Rewrite: TypeAlias = Tidying | AddAwait | MoveToTestFolder | AddToName | AddOption | RenameOption | MoveOption
 Remedy: TypeAlias = Fix | Rewrite | AddKey | AppendToValue

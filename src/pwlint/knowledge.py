@@ -35,12 +35,17 @@ class DeclaredSchedule(Struct, frozen=True):
 
 
 class Knowledge(Struct, frozen=True):
-    """`watched` are the calls that the selected rules ask to see."""
+    """`watched` and `surveyed` are what the selected rules ask to see.
+
+    `is_thorough` says that one of them is worth more time than a default run takes.
+    """
 
     unique: tuple[Callee, ...] = ()
     creators: tuple[Creator, ...] = ()
     schedules: tuple[DeclaredSchedule, ...] = ()
     watched: tuple[Callee, ...] = ()
+    surveyed: tuple[str, ...] = ()
+    is_thorough: bool = False
 
 
 def parse_callee(text: str) -> Callee:

@@ -1,7 +1,20 @@
 """All that a rule may import."""
 
 from pwlint.api.rule import Finding, Rule
-from pwlint.fixes import AddAwait, AddKey, AddOption, AppendToValue, Edit, Fix, MoveOption, RenameOption
+from pwlint.fixes import (
+    AddAwait,
+    AddKey,
+    AddOption,
+    AppendToValue,
+    CallMatcher,
+    Edit,
+    Fix,
+    MoveOption,
+    RemoveModifier,
+    RemoveStatement,
+    RenameOption,
+    UseMatcher,
+)
 from pwlint.model.accesses import Access, Axis, Meeting
 from pwlint.model.attachments import copied_file, earlier_namesake, secret_in
 from pwlint.model.captures import capture_modes
@@ -45,13 +58,18 @@ from pwlint.trace.effects import (
     Throw,
     Work,
 )
-from pwlint.trace.files import Declaration, Routine, Setting
+from pwlint.trace.files import FUNCTION, Declaration, Routine, Setting
 from pwlint.trace.operators import without
 from pwlint.trace.pipelines import Step, may_vary, readable
+from pwlint.trace.sites import ASYNC_FUNCTION, LISTENERS, SLEEP, CallSite, DroppedPromise
 from pwlint.trace.terms import Hole, Term, describe, kinds, operations, pieces
 
 __all__ = [
+    "ASYNC_FUNCTION",
+    "FUNCTION",
+    "LISTENERS",
     "RESULT_KINDS",
+    "SLEEP",
     "Access",
     "AddAwait",
     "AddKey",
@@ -61,6 +79,8 @@ __all__ = [
     "Attach",
     "Axis",
     "Call",
+    "CallMatcher",
+    "CallSite",
     "Check",
     "CiJob",
     "Config",
@@ -70,6 +90,7 @@ __all__ = [
     "Destination",
     "Disturbance",
     "Drop",
+    "DroppedPromise",
     "Edit",
     "Effect",
     "Execution",
@@ -98,6 +119,8 @@ __all__ = [
     "Project",
     "RecordEffect",
     "Region",
+    "RemoveModifier",
+    "RemoveStatement",
     "RenameOption",
     "Reporter",
     "Routine",
@@ -111,6 +134,7 @@ __all__ = [
     "Suite",
     "Term",
     "Throw",
+    "UseMatcher",
     "Wipe",
     "Work",
     "Workflow",

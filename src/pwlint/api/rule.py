@@ -44,6 +44,12 @@ class Rule(ABC):
     is_default: bool = True
     supersedes: Sequence[str] = ()
     """The more general rules whose findings at the same place this one replaces."""
+    yields_to: Sequence[str] = ()
+    """The more specific rules whose findings at the same place replace this one's."""
+    eslint_rules: Sequence[str] = ()
+    """The ESLint rules for the same fault, whose `eslint-disable` comments silence this one too."""
+    surveys: Sequence[str] = ()
+    """What it asks of `suite.sites`: callees such as `Page.pause`, or the name of another question."""
     watches: Sequence[str] = ()
     """The calls to record as `Call` effects: `Page.pause`, `fs.rmSync`, `package#name` or a plain `name`."""
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, member
+from pwlint.catalog.surveying import note_assertion
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.promises import lose_sight
-from pwlint.interpreter.values import Closure, Foreign, Value
+from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Value
 from pwlint.playwright_table import table
 from pwlint.source import Site
 from pwlint.trace.files import Routine
@@ -44,10 +46,23 @@ class History:
 OBSERVERS: list[Callable[[Invocation, Assertion], None]] = []
 """Parts of the catalog that learn from what is asserted."""
 
+
+def _modified(word: str, m: Machine, owner: Foreign) -> Value:
+    return Foreign("expectation", m.tick(), m.epoch, True, owner, word, owner.args)
+
+
 member("pw.expect", "test.expect")(lambda m, owner: m.known("expect"))
-calls("expect.extend", "expect.configure", "pw.mergeExpects")(lambda c: c.m.known("expect"))
-member("expectation.resolves")(lambda m, owner: owner)
-member("expectation.not", "expectation.rejects")(lambda m, owner: m.known("expectation", owner, owner.args))
+calls("expect.configure", "pw.mergeExpects")(lambda c: c.m.known("expect"))
+for _word in ("not", "resolves", "rejects"):
+    member(f"expectation.{_word}")(partial(_modified, _word))
+
+
+@calls("expect.extend")
+def _extend(c: Invocation) -> Value:
+    matchers = c.arg(0)
+    for name, matcher in matchers.slots.items() if isinstance(matchers, Obj) else ():
+        c.m.survey.matchers[name] = isinstance(matcher, Closure) and matcher.node.is_async
+    return c.m.known("expect")
 
 
 @calls("expect", "expect.poll", "expect.soft")
@@ -76,10 +91,18 @@ def _match(c: Invocation) -> Value:
     subject = c.owner.args[0]
     if isinstance(subject, Closure):
         run_callback(c.m, subject, (), c.node, "retrying" if c.key == "toPass" else "try")
-    assertion = Assertion(subject, c.key, c.args, is_negated=c.owner.owner is not None)
+    words = [step.key for step in c.owner.lineage()]
+    assertion = Assertion(subject, c.key, c.args, is_negated="not" in words or "rejects" in words)
     for observe in OBSERVERS:
         observe(c, assertion)
     c.m.routine.assertions += 1
-    if c.owner.lineage()[-1].key != "soft":
+    if words[-1] != "soft":
         _note(c, subject)
-    return c.later(None) if table().matchers.get(c.key) == "async" else None
+    if c.m.survey.is_thorough:
+        note_assertion(c, subject, is_polled=words[-1] == "poll")
+    waits = words[-1] == "poll" or "resolves" in words or "rejects" in words
+    if waits or c.m.survey.matchers.get(c.key, table().matchers.get(c.key) == "async"):
+        return c.later(None)
+    if isinstance(subject, Promise) and c.key in table().matchers and c.key != "toBeInstanceOf":
+        c.m.survey.mistaken.add(subject)
+    return None

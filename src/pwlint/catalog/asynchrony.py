@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from pwlint import ir
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, guesses, methods
+from pwlint.catalog.surveying import is_listener, note_sleep
 from pwlint.interpreter.branches import branch
 from pwlint.interpreter.calls import call_back, has_thrown
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import Machine, Spanned
-from pwlint.interpreter.promises import hold, lose_sight
+from pwlint.interpreter.promises import excuse, hold, lose_sight
+from pwlint.interpreter.syntax import free_names
 from pwlint.interpreter.values import Closure, Foreign, Maybe, Native, Promise, Value
 from pwlint.trace.effects import RecordEffect, Work
 from pwlint.trace.terms import FAILURE, kinds
@@ -60,6 +63,9 @@ def _chain(c: Invocation) -> Value:
     chained.value = hold(chained, c.owner)
     if c.callbacks():
         chained.paused = m.tick()
+    handles_failure = c.key == "catch" or len(c.args) > 1
+    if handles_failure or c.owner in m.survey.excused or is_listener(m, c.owner):
+        excuse(m, chained)
 
     if any(isinstance(arg, Native) for arg in c.args):
         lose_sight(chained)  # It settles a promise that was made by hand.
@@ -116,8 +122,24 @@ def _polls_at_the_end(c: Invocation) -> bool:
 def _timer(c: Invocation) -> Value:
     if _polls_at_the_end(c):
         lose_sight(c.m.array(_work_since(c.m, 0)))
+    if c.m.survey.is_thorough and c.name == "setTimeout":
+        _note_if_sleep(c)
     run_callback(c.m, c.arg(0), (), c.node, "handler" if c.name == "setInterval" else "callback")
     return c.result()
+
+
+def _note_if_sleep(c: Invocation) -> None:
+    """It is one where it is promisified, or where a promise does nothing but wait for it."""
+    frame, action = c.m.frame, c.arg(0)
+    if len(c.args) == 1 and not isinstance(action, (Closure, Native)):
+        note_sleep(c, action, frame)
+        return
+    executor, resolve = frame.function, frame.args[0] if frame.args else None
+    if executor and executor.params and len(executor.body) == 1 and isinstance(resolve, Native):
+        name = executor.params[0].target
+        used = [each.id for each in free_names(action.node)] if isinstance(action, Closure) else []
+        if frame.caller and (action is resolve or (isinstance(name, ir.Name) and name.id in used)):
+            note_sleep(c, c.arg(1), frame.caller)
 
 
 @calls("util.promisify")

@@ -10,6 +10,7 @@ from pwlint.catalog.declared import Declared
 from pwlint.catalog.observations import note_subscript, note_throw
 from pwlint.catalog.registry import CALLS, GUESSES, MEMBERS, NAMESPACES, Invocation
 from pwlint.catalog.requests import note_status_test
+from pwlint.catalog.surveying import note_call, note_unknown_call
 from pwlint.interpreter.calls import call
 from pwlint.interpreter.convert import from_term, to_term
 from pwlint.interpreter.loops import as_array
@@ -154,7 +155,7 @@ class Catalog:
         if (invocation.key or callee.name) in self.declared_names:
             if (declared := self._declared.apply(invocation)) is not None:
                 return declared
-        return CALLS.get(callee.name, _unknown_call)(invocation)
+        return note_call(invocation, CALLS.get(callee.name, _unknown_call)(invocation))
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
         kind = owner.name if isinstance(owner, Foreign) else _kind_of(owner)
@@ -162,13 +163,13 @@ class Catalog:
         if key in self.declared_names and (declared := self._declared.apply(invocation)) is not None:
             return declared
         if handler := CALLS.get(invocation.name):
-            return handler(invocation)
+            return note_call(invocation, handler(invocation))
         if isinstance(owner, Foreign) and owner.is_known:
             if signature := playwright_api.classes().get(kind, {}).get(key):
-                return playwright_api.result_of(invocation, signature)
+                return note_call(invocation, playwright_api.result_of(invocation, signature))
             if invocation.name in MEMBERS:
                 return call(m, MEMBERS[invocation.name](m, owner), args, node)
-            return CALLS.get(f"{kind}.*", _unknown_call)(invocation)
+            return note_call(invocation, CALLS.get(f"{kind}.*", _unknown_call)(invocation))
         if isinstance(owner, (Foreign, *SCALARS)):
             if key in _ITERATING and invocation.callbacks():
                 return self.method(m, as_array(m, owner, node), key, args, node)
@@ -176,7 +177,7 @@ class Catalog:
                 return from_term(m, apply(f".{key}", to_term(m, owner), *invocation.terms()))
         if isinstance(owner, Arr):
             scramble(m, owner, node)
-        return _unknown_call(invocation)
+        return note_call(invocation, _unknown_call(invocation))
 
     def indexed(self, m: Machine, owner: Value, key: Hole | Op, node: Spanned) -> None:
         note_subscript(m, owner, key, node)
@@ -227,6 +228,8 @@ def _unknown_call(c: Invocation) -> Value:
     m, owner = c.m, c.owner
     if c.name.startswith("npm:") and (drawn := randomness.from_package(c)) is not None:
         return drawn
+    if m.survey.is_thorough:
+        note_unknown_call(c)
     for guess in (*GUESSES.get(c.key, ()), *GUESSES.get("*", ())):
         result: Value = guess(c)
         if result is not None:

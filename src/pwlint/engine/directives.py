@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cache, partial
+from typing import NamedTuple, TypeAlias
 
+from pwlint.engine.eslint_comments import EslintComment, eslint_comments
 from pwlint.runners.sources import ProjectSources
 from pwlint.source import Site
 
@@ -60,7 +62,25 @@ class Directive:
         return site.file == self.site.file and (site.start in self.reach or ends_here)
 
 
-def read_directives(sources: ProjectSources, paths: Iterable[str]) -> Iterator[Directive]:
+class Comments(NamedTuple):
+    """ESLint's comments are common, so they are read only for a file that has a finding."""
+
+    directives: list[Directive]
+    for_eslint: Callable[[str], list[EslintComment]]
+
+
+def read_directives(sources: ProjectSources, paths: Iterable[str]) -> Comments:
+    return Comments(list(_directives(sources, paths)), cache(partial(_for_eslint, sources)))
+
+
+def _for_eslint(sources: ProjectSources, path: str) -> list[EslintComment]:
+    source = sources.text(path)
+    if b"eslint" not in source or _READERS.get(path.rpartition(".")[2]) is not _script_comments:
+        return []
+    return list(eslint_comments(source, _script_comments(b"eslint", path, source)))
+
+
+def _directives(sources: ProjectSources, paths: Iterable[str]) -> Iterator[Directive]:
     for path in filter(may_hold_comments, paths):
         source = sources.text(path)
         if _WORD not in source:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pwlint.model.launches import DEFAULT_SPEC, Launch
-from pwlint.trace.files import LOCAL_FAULT_WORDS, Trace
+from pwlint.trace.files import LOCAL_FAULT_WORDS, PLAYWRIGHT_IMPORT, Trace
 from pwlint.workspace.files import Unreadable, Workspace
 
 _CODE = re.compile(r"(?<!\.d)\.(?:[cm]?[jt]s|[jt]sx)$")
@@ -15,6 +15,7 @@ _DEFAULT_CONFIG = re.compile(r"playwright\.config\.\w+")
 _NAMED_CONFIG = re.compile(r"(?i)playwright.*\.conf(?:ig)?\b|\bconf(?:ig)?\b.*playwright")
 _MAY_BE_CONFIG = re.compile(r"(?i)conf|playwright|\bpw\b")
 _SPEAKS_OF_PLAYWRIGHT = re.compile(rb"playwright|\.info\(\)|\.extend\b|onTestEnd")
+_DECLARES_TESTS = re.compile(rb"""(?m)^[\w.]+\(\s*['"`].*\basync\b|^[\w.]*\bdescribe[\w.]*\(""")
 _OTHER_RUNNER = re.compile(
     rb"""(?:from|require\()\s*['"](?:vitest|@jest/globals|node:test|bun:test|mocha|ava)['"]"""
 )
@@ -70,6 +71,10 @@ class Discovery:
                     yield path
             elif _SPEAKS_OF_PLAYWRIGHT.search(text) and LOCAL_FAULT_WORDS.search(text):
                 yield path
+            elif b"playwright" in text and PLAYWRIGHT_IMPORT.search(text):
+                # Tests that no project runs are not part of the suite.
+                if not _DECLARES_TESTS.search(text):
+                    yield path
 
 
 def _has_default_name(path: str) -> bool:

@@ -65,6 +65,10 @@ def most_specific(causes: Sequence[Cause], silenced: Sequence[Cause] = ()) -> li
         for name in cause.rule.supersedes
         for is_latent in {True, cause.finding.is_latent}
     }
+    reported = {(cause.rule.name, cause.finding.site) for cause in (*causes, *silenced)}
     return [
-        each for each in causes if (each.rule.name, each.finding.site, each.finding.is_latent) not in replaced
+        each
+        for each in causes
+        if (each.rule.name, each.finding.site, each.finding.is_latent) not in replaced
+        and not any((name, each.finding.site) in reported for name in each.rule.yields_to)
     ]

@@ -98,6 +98,8 @@ class Rulebook:
             creators=tuple(dict.fromkeys(creators)),
             schedules=tuple(schedules.values()),
             watched=tuple(sorted(watched)),
+            surveyed=tuple(sorted({name for rule in self.selected for name in rule.surveys})),
+            is_thorough=any(rule.surveys and not rule.is_default for rule in self.selected),
         )
 
     def _policy(self, settings: Settings) -> Policy:

@@ -8,7 +8,8 @@ from functools import cached_property
 
 from pwlint.api import Finding, Rule
 from pwlint.engine.analysis import Analysis
-from pwlint.engine.directives import FORMS, Directive
+from pwlint.engine.directives import FORMS, Comments, Directive
+from pwlint.engine.eslint_comments import silenced
 from pwlint.engine.findings import Cause, run_rule
 from pwlint.engine.registry import no_such_rule
 from pwlint.source import Problem, Site
@@ -18,8 +19,9 @@ _REMOVE = "remove it from the comment, or move the comment to the line of the fi
 
 
 class Silencer:
-    def __init__(self, directives: Iterable[Directive], analysis: Analysis) -> None:
-        self.directives = list(directives)
+    def __init__(self, comments: Comments, analysis: Analysis) -> None:
+        self.directives = comments.directives
+        self._for_eslint = comments.for_eslint
         self.crashes: list[Problem] = []
         self._analysis = analysis
         self._used: set[tuple[Site, str]] = set()
@@ -30,6 +32,21 @@ class Silencer:
 
     def remaining(self, rule: Rule, causes: list[Cause]) -> list[Cause]:
         """What is left of one rule's causes."""
+        return self._after_eslint_comments(rule, self._after_own_comments(rule, causes))
+
+    def _after_eslint_comments(self, rule: Rule, causes: list[Cause]) -> list[Cause]:
+        by_file: defaultdict[str, list[Site]] = defaultdict(list)
+        for cause in causes if rule.eslint_rules else ():
+            for site in (cause.finding.site, *cause.finding.covers):
+                by_file[site.file].append(site)
+        off = {
+            site
+            for file, sites in by_file.items()
+            for site in silenced(self._for_eslint(file), rule.eslint_rules, sites)
+        }
+        return [cause for cause in causes if off.isdisjoint((cause.finding.site, *cause.finding.covers))]
+
+    def _after_own_comments(self, rule: Rule, causes: list[Cause]) -> list[Cause]:
         if not causes or rule.name not in self._naming:
             return causes
         callers = {site for cause in causes for site, note in cause.related.items() if note.is_caller}
@@ -37,8 +54,8 @@ class Silencer:
         left = self._without_callers(rule, causes, excuses) if excuses else causes
         primary = self._covered(rule, {cause.finding.site for cause in (*causes, *left)})
         self._used |= {(directive.site, rule.name) for directive in primary}
-        silenced = {site for sites in primary.values() for site in sites}
-        return [cause for cause in left if cause.finding.site not in silenced]
+        covered = {site for sites in primary.values() for site in sites}
+        return [cause for cause in left if cause.finding.site not in covered]
 
     @cached_property
     def _call_sites(self) -> set[Site]:

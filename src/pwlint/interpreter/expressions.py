@@ -24,7 +24,7 @@ from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import ABSENT, EVALUATORS, Machine, Spanned, evaluate
 from pwlint.interpreter.members import LONGEST_ARRAY, note_keyed_store, note_lookup, set_member, slot_key
 from pwlint.interpreter.modules import read_variable
-from pwlint.interpreter.promises import discard, lose_sight, wait_for
+from pwlint.interpreter.promises import discard, excuse, lose_sight, wait_for
 from pwlint.interpreter.values import (
     SCALARS,
     Arr,
@@ -35,6 +35,7 @@ from pwlint.interpreter.values import (
     Module,
     Native,
     Obj,
+    Promise,
     Scope,
     Store,
     Value,
@@ -101,7 +102,10 @@ def _arguments(m: Machine, nodes: Sequence[ir.Expr | ir.Spread], scope: Scope, a
 def _call(m: Machine, node: ir.Call, scope: Scope) -> Value:
     callee = node.callee
     if node.constructs:
-        return construct(m, evaluate(m, callee, scope), _arguments(m, node.args, scope, node), node)
+        made = construct(m, evaluate(m, callee, scope), _arguments(m, node.args, scope, node), node)
+        if isinstance(made, Obj) and made.cls is not None:
+            m.survey.instances.setdefault(made.cls, made)
+        return made
     if isinstance(callee, ir.Member):
         if isinstance(callee.owner, ir.Name) and callee.owner.id == "super":
             return _call_super(m, node, key_of(m, callee.key, scope), scope)
@@ -184,6 +188,8 @@ def _function(m: Machine, node: ir.Function, scope: Scope) -> Closure:
     closure = Closure(node, scope, m.serial)
     if m.definitions is not None and scope.module.path == m.entry:
         m.definitions.append(closure)
+    if scope.parent is not None or scope.module.path == m.entry:
+        m.survey.closures.setdefault(node, closure)
     return closure
 
 
@@ -217,6 +223,7 @@ def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
         return negate(condition_term(m, value))
     if node.op == "void":
         discard(value)
+        excuse(m, value)
         return None
     if node.op == "typeof":
         if isinstance(value, (Closure, Class, Native)):
@@ -295,6 +302,7 @@ def _logical(m: Machine, node: ir.Logical, scope: Scope) -> Value:
         m.tolerate_absence(first_effect)
     keeps_left = _keeps_left(m, node.op, left)
     if keeps_left is True:
+        m.survey.pass_over_operand(m, node.right, scope)
         return left
     if keeps_left is False:
         return evaluate(m, node.right, scope)
@@ -310,8 +318,16 @@ def _logical(m: Machine, node: ir.Logical, scope: Scope) -> Value:
 
 
 def _conditional(m: Machine, node: ir.Conditional, scope: Scope) -> Value:
+    value = _either(m, node, scope)
+    if isinstance(value, Foreign):
+        m.survey.chosen.add(value.name)
+    return value
+
+
+def _either(m: Machine, node: ir.Conditional, scope: Scope) -> Value:
     condition = condition_term(m, evaluate(m, node.test, scope))
     if isinstance(condition, bool):
+        m.survey.pass_over_operand(m, node.otherwise if condition else node.then, scope)
         return evaluate(m, node.then if condition else node.otherwise, scope)
     if isinstance(node.then, _PLAIN) and isinstance(node.otherwise, _PLAIN):
         return merge(m, condition, evaluate(m, node.then, scope), evaluate(m, node.otherwise, scope))
@@ -354,6 +370,8 @@ def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
         m.write(owner, key, value)
     elif value is not before or not node.op:
         set_member(m, owner, key, value, node)
+        if isinstance(value, Promise):
+            excuse(m, value)  # Whoever has the object may wait for it, in another spec too.
     return before if node.gives_old else value
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
 from pwlint import ir
+from pwlint.interpreter.survey import Survey
 from pwlint.interpreter.values import (
     Arr,
     Class,
@@ -21,6 +22,7 @@ from pwlint.interpreter.values import (
     Store,
     Value,
 )
+from pwlint.knowledge import Knowledge
 from pwlint.source import Problem, Site
 from pwlint.trace.effects import AnyEffect, Inherit, Phase, Region, RegionKind
 from pwlint.trace.files import Routine
@@ -138,6 +140,7 @@ class Machine:
         self.definitions: list[Closure | Class] | None = None
         """Collects what the entry file defines, when its uncalled functions are to be checked."""
         self.promised: list[tuple[AnyEffect, Promise]] = []
+        self.survey = Survey(Knowledge())
         self.total_steps = 0
         self._states: dict[type, Any] = {}
 
@@ -177,6 +180,9 @@ class Machine:
             found = self._states[kind] = kind()
         return found
 
+    def forget_states(self, but: type) -> None:
+        self._states = {but: self.state(but)}
+
     def tick(self) -> int:
         self.serial += 1
         return self.serial
@@ -210,7 +216,10 @@ class Machine:
         return Promise(value, (self.file, node.start, node.end))
 
     def region(self, kind: RegionKind, node: Spanned, condition: Term = True) -> Region:
-        return Region(kind, self.tick(), self.site(node), condition)
+        region = Region(kind, self.tick(), self.site(node), condition)
+        if self.survey.is_thorough and kind in ("branch", "try", "catch"):
+            self.survey.guards.choices[region.serial] = region.site, node
+        return region
 
     def scope(self, parent: Scope) -> Scope:
         return Scope(parent, parent.module, self.serial)
@@ -353,5 +362,7 @@ def execute(m: Machine, body: Sequence[ir.Stmt], scope: Scope) -> str | None:
     for statement in body:
         jump = EXECUTORS[type(statement)](m, statement, scope)
         if jump:
+            if statement is not body[-1]:
+                m.survey.pass_over(m, body[body.index(statement) + 1 :], scope)
             return jump
     return None

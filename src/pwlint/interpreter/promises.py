@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.survey import waiting_on
 from pwlint.interpreter.values import Arr, Obj, Promise, Value
 from pwlint.source import Site
 from pwlint.trace.effects import Drop
@@ -49,16 +50,15 @@ def discard(value: Value) -> None:
         promise.is_discarded = True
 
 
+def excuse(m: Machine, value: Value) -> None:
+    """The code shows that it means not to wait."""
+    m.survey.excused.update(promises_in(value, 1))
+
+
 def settle_fates(m: Machine) -> None:
     """Runs last, because a hook or a teardown may wait for what a test has stored."""
     for effect, promise in m.promised:
-        reached = [promise]
-        seen = {promise}
-        for each in reached:
-            for holder in each.holders:
-                if holder not in seen:
-                    seen.add(holder)
-                    reached.append(holder)
+        reached = list(waiting_on(promise))
         if any(each.is_waited for each in reached):
             continue
         last = next((each for each in reached if not each.holders), promise)

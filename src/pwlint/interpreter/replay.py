@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.survey import Echo
 from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Obj, Promise, Value
 from pwlint.trace.terms import Hole, Op, Term, is_fresh
 
@@ -27,6 +28,7 @@ class _Run(NamedTuple):
     parts: list[Value]
     result: Value
     assertions: int
+    echo: Echo
 
 
 class Replays:
@@ -88,16 +90,21 @@ def call_once(
 ) -> Value:
     parts: list[Value] = []
     try:
-        key = closure, m.shared_writes, *(_shape(arg, parts) for arg in args)
+        key = closure, m.shared_writes, m.survey.setting(m), *(_shape(arg, parts) for arg in args)
     except _NoShape:
         return run()
     runs = m.state(Replays).runs
     if known := runs.get(key):
         m.routine.assertions += known.assertions
-        return m.promise(_copy(m, known.result, dict(zip(known.parts, parts, strict=True))), node)
+        copy = m.promise(_copy(m, known.result, dict(zip(known.parts, parts, strict=True))), node)
+        m.survey.repeat(known.echo, copy)
+        if known.assertions and m.survey.is_thorough:
+            m.survey.note_check(m, node, is_assertion=True)
+        return copy
 
     start, effects, assertions = m.tick(), len(m.routine.effects), m.routine.assertions
     oldest, m.oldest_change = m.oldest_change, start
+    tally = m.survey.tally()
     promise = run()
     is_inert = m.oldest_change >= start and len(m.routine.effects) == effects
     m.oldest_change = min(oldest, m.oldest_change)
@@ -108,5 +115,5 @@ def call_once(
             return promise
         # The caller may change what it gets, so the record is a copy.
         kept = _copy(m, promise.value, {part: part for part in parts})
-        runs[key] = _Run(parts, kept, m.routine.assertions - assertions)
+        runs[key] = _Run(parts, kept, m.routine.assertions - assertions, m.survey.echo(tally, promise))
     return promise

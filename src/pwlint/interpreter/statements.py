@@ -10,7 +10,7 @@ from pwlint.interpreter.calls import bind, get_member, has_thrown, refine
 from pwlint.interpreter.expressions import condition_term, is_presence_test, operate
 from pwlint.interpreter.loops import any_pass, entries_of, for_each, run_pass, unroll_limit
 from pwlint.interpreter.machine import EVALUATORS, EXECUTORS, Machine, evaluate, execute
-from pwlint.interpreter.promises import discard, wait_for
+from pwlint.interpreter.promises import discard, excuse, wait_for
 from pwlint.interpreter.values import Arr, Promise, Scope, Value
 from pwlint.trace.operators import negate
 from pwlint.trace.terms import FAILURE, Term
@@ -21,9 +21,15 @@ def _run(m: Machine, node: ir.Stmt, scope: Scope) -> str | None:
 
 
 def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> str | None:
+    deeds = m.survey.deeds
     value = EVALUATORS[type(node.value)](m, node.value, scope)
     if isinstance(value, (Promise, Arr)) and not isinstance(node.value, ir.Assign):
         discard(value)
+        starts_a_task = isinstance(node.value, ir.Call) and isinstance(node.value.callee, ir.Function)
+        if starts_a_task or m.survey.cannot_wait(m):
+            excuse(m, value)
+    elif m.survey.is_thorough:
+        m.survey.note_idle(m, value, node, deeds)
     # Outside any branch, a call that always throws is more likely one that was misjudged.
     return "throw" if m.regions and m.regions[-1].kind in ("branch", "catch") and has_thrown(value) else None
 
@@ -53,7 +59,9 @@ def _if(m: Machine, node: ir.If, scope: Scope) -> str | None:
     if m.leftovers and is_presence_test(node.test) and not _throws(node.then) and not _throws(node.otherwise):
         m.tolerate_absence(first_effect)
     if isinstance(condition, bool):
-        arm = node.then if condition else node.otherwise
+        arm, dead = (node.then, node.otherwise) if condition else (node.otherwise, node.then)
+        if dead:
+            m.survey.pass_over(m, [dead], scope)
         return _run(m, arm, scope) if arm else None
     otherwise = partial(_run, m, node.otherwise, scope) if node.otherwise else None
     return branch(m, condition, node, partial(_run, m, node.then, scope), otherwise)
@@ -77,6 +85,7 @@ def _switch(m: Machine, node: ir.Switch, scope: Scope) -> str | None:
                 return run_from(index)
             if matches is not False:
                 return branch(m, matches, node, partial(run_from, index), partial(try_from, index + 1))
+            m.survey.pass_over(m, case.body, scope)
         return run_from(default)
 
     jumps = len(m.jumps)
@@ -121,6 +130,8 @@ def _loop(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
         goes_on: Term = True
         if node.test is not None and (count or node.tests_first):
             goes_on = condition_term(m, evaluate(m, node.test, scope))
+        if goes_on is False and not count:
+            m.survey.pass_over(m, [node.body], scope)
         if goes_on is False or not m.step(node):
             break
         # Past its third pass, a loop that may have left says nothing new.
@@ -168,6 +179,10 @@ def _any_pass(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
 
 def _for_each(m: Machine, node: ir.ForEach, scope: Scope) -> str | None:
     source = evaluate(m, node.source, scope)
+    if isinstance(source, Arr) and not source.items and not source.maybes and m.survey.is_on:
+        unbound = m.scope(scope)
+        bind(m, node.target, m.unknown(), unbound, declares=True)
+        m.survey.pass_over(m, [node.body], unbound)
 
     def visit(item: Value, index: Value) -> str | None:
         inner = m.scope(scope)
@@ -189,6 +204,8 @@ def _return(m: Machine, node: ir.Return, scope: Scope) -> str:
 def _throw(m: Machine, node: ir.Throw, scope: Scope) -> str:
     evaluate(m, node.value, scope)
     m.library.threw(m, node)
+    if m.survey.is_thorough:
+        m.survey.note_check(m, node, is_assertion=False)
     return "throw"
 
 

@@ -25,6 +25,7 @@ from pwlint.model.reporters import Reporter
 from pwlint.model.schedule import Schedule
 from pwlint.model.sharing import Contended, accesses, by_address
 from pwlint.model.singletons import Disturbance, Singletons
+from pwlint.model.sites import Sites
 from pwlint.model.visibility import Visibility, effects_of
 from pwlint.model.workflows import Workflow
 from pwlint.source import Site
@@ -70,6 +71,10 @@ class Suite:
     @property
     def launches(self) -> list[Launch]:
         return [schedule.launch for schedule in self._schedules]
+
+    @cached_property
+    def sites(self) -> Sites:
+        return Sites(self._traces)
 
     @cached_property
     def _routines(self) -> list[tuple[Trace, Routine]]:

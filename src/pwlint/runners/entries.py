@@ -10,22 +10,25 @@ from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.modules import default_export, load
 from pwlint.interpreter.promises import lose_sight, settle_fates
+from pwlint.interpreter.survey import Survey
 from pwlint.interpreter.values import Class
 from pwlint.runners.configs import Configs, read_config
 from pwlint.runners.declarations import Declarations
 from pwlint.runners.reporters import is_reporter, run_reporter
+from pwlint.runners.sites import site_table
 from pwlint.runners.sources import ProjectSources
 from pwlint.runners.specs import SpecRun
 from pwlint.runners.uncalled import run_uncalled
 from pwlint.source import Site
 from pwlint.trace.effects import KeyedStore
-from pwlint.trace.files import ENVIRONMENTS, LOCAL_FAULT_WORDS, Entry, Routine, Trace
+from pwlint.trace.files import ENVIRONMENTS, LOCAL_FAULT_WORDS, PLAYWRIGHT_IMPORT, Entry, Routine, Trace
 
 
 def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     if entry.role == "config":
         return _trace_config(sources, entry)
     m = Machine(entry.path, sources, Catalog(entry.knowledge))
+    m.survey = Survey(entry.knowledge)
     definitions = m.definitions = []
     load(m, entry.path)
     m.definitions = None
@@ -36,7 +39,8 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
         routines.append(_run_global_hook(m))
     reporters = [each for each in definitions if isinstance(each, Class) and is_reporter(each)]
     routines += [run_reporter(m, reporter) for reporter in reporters]
-    if LOCAL_FAULT_WORDS.search(sources.text(entry.path)):
+    may_fail_alone = bool(LOCAL_FAULT_WORDS.search(sources.text(entry.path)))
+    if may_fail_alone:
         routines += run_uncalled(m, definitions)
     settle_fates(m)
     for effect in (effect for routine in routines for effect in routine.effects):
@@ -49,6 +53,11 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     trace.fixtures = sorted(names | {"*"} if m.state(Usage).has_foreign_fixtures else names)
     trace.groups, trace.tests = declared.groups, declared.tests
     trace.routines = [routine for routine in routines if routine.effects or routine.implied]
+    if entry.role == "module" and not trace.tests and not may_fail_alone:
+        # A helper is traced for its sites alone. What it does counts where a spec loads it.
+        trace = Trace(m.entry, modules=trace.modules, problems=trace.problems, fixtures=trace.fixtures)
+    trace.sites = site_table(m, definitions, lambda path: bool(PLAYWRIGHT_IMPORT.search(sources.text(path))))
+    trace.uses_playwright |= m.state(Usage).is_imported
     return trace
 
 

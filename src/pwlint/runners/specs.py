@@ -12,7 +12,7 @@ from pwlint.interpreter.convert import is_unknown, settled
 from pwlint.interpreter.expressions import condition_term
 from pwlint.interpreter.machine import ABSENT, Leftover, Machine
 from pwlint.interpreter.promises import lose_sight
-from pwlint.interpreter.values import SCALARS, Maybe, Value
+from pwlint.interpreter.values import SCALARS, Closure, Maybe, Value
 from pwlint.runners.declarations import Declarations, Runnable, Scope
 from pwlint.runners.fixtures import Fixture, Pool, parameters_of
 from pwlint.runners.setup import Values, arguments, run_fixture, set_up
@@ -120,8 +120,11 @@ class SpecRun:
                 with m.apart():
                     m.phase, m.file = phase or "setup", runnable.site.file
                     given = arguments(m, runnable.function, pool, values)
+                    checks = m.survey.checks
                     result = call_back(m, runnable.function, [given, m.known("TestInfo")], runnable.site)
                     lose_sight(result)
+                    if phase == "body" and m.survey.is_thorough and isinstance(runnable.function, Closure):
+                        m.survey.note_test(runnable.site, runnable.function.site, m.survey.checks > checks)
                     if phase is None:
                         m.routine.skip_when.append(condition_term(m, settled(result)))
 

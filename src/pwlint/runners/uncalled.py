@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from pwlint import ir
 from pwlint.interpreter.calls import call_closure, construct
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import lose_sight
@@ -16,7 +17,7 @@ from pwlint.trace.files import Routine
 
 
 def run_uncalled(m: Machine, definitions: Sequence[Closure | Class]) -> list[Routine]:
-    routines = _run_unused_fixtures(m)
+    routines = run_unused_fixtures(m)
     for definition in definitions:
         if isinstance(definition, Closure):
             if definition.scope.parent is None:
@@ -46,7 +47,7 @@ def _run(m: Machine, function: Closure, cls: Class | None) -> list[Routine]:
     return [routine]
 
 
-def _run_unused_fixtures(m: Machine) -> list[Routine]:
+def run_unused_fixtures(m: Machine, is_wanted: Callable[[ir.Function], bool] = bool) -> list[Routine]:
     routines = []
     seen = set()
     for fixtures in list(m.state(Declarations).fixtures.values()):
@@ -59,6 +60,7 @@ def _run_unused_fixtures(m: Machine) -> list[Routine]:
                 or not is_own
                 or function.node in m.called
                 or fixture in seen
+                or not is_wanted(function.node)
             ):
                 continue
             seen.add(fixture)

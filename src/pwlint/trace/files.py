@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from pwlint.knowledge import Knowledge
 from pwlint.source import Problem, Site
 from pwlint.trace.effects import NOWHERE, AnyEffect, Region
+from pwlint.trace.sites import SiteTable
 from pwlint.trace.terms import Op, Term, operation, record
 
 Mode: TypeAlias = Literal["", "default", "parallel", "serial"]
@@ -20,6 +21,9 @@ ENVIRONMENTS: dict[str, dict[str, Term]] = {"laptop": {"CI": None}, "CI": {"CI":
 
 LOCAL_FAULT_WORDS = re.compile(rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test)?(?:Begin|End)\b")
 """A file without any of these has no fault that shows without a caller."""
+
+PLAYWRIGHT_IMPORT = re.compile(rb"""['"](?:@playwright/[\w-]+|playwright(?:-core|/test)?)['"]""")
+"""A file with this may say by its types which values are pages, so it is checked without a caller."""
 
 
 class Entry(Struct, frozen=True):
@@ -134,6 +138,7 @@ class Trace(Struct, omit_defaults=True):
     fixtures: list[str] = field(default_factory=list)
     assigned: list[str] = field(default_factory=list)
     playwright_version: tuple[int, int] | None = None
+    sites: SiteTable = field(default_factory=SiteTable)
 
     def ancestors(self, test: Test) -> list[Group]:
         """The groups around a test, outermost first."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder, Rewrite
+from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder, Rewrite, Safety, Tidying
 from pwlint.frontends.typescript import locating
 from pwlint.frontends.typescript.grammar import kinds_in, parts_of
 from pwlint.frontends.typescript.info_access import insertion, reach_test_info
 from pwlint.frontends.typescript.locating import TEXTS, text
 from pwlint.frontends.typescript.option_rewrites import rewrite_option
 from pwlint.frontends.typescript.parsing import parse_file
+from pwlint.frontends.typescript.tidying import tidy
 from pwlint.source import Site
 
 if TYPE_CHECKING:
@@ -26,24 +27,26 @@ def rewrite(source: bytes, remedy: Rewrite) -> Fix | None:
     root, error = parse_file("typescript" if file.endswith("ts") else "tsx", source)
     if error:
         return None
+    if isinstance(remedy, Tidying):
+        return tidy(source, root, remedy)
     if not isinstance(remedy, (AddAwait, MoveToTestFolder, AddToName)):
         return rewrite_option(source, root, remedy)
     call = locating.call_at(root, remedy.site)
     if call is None:
         return None
     if isinstance(remedy, AddAwait):
-        return _add_await(file, call)
+        return _add_await(file, call, remedy.safety)
     if isinstance(remedy, MoveToTestFolder):
         return _move(root, call, remedy)
     return _add_to_name(root, call, remedy)
 
 
-def _add_await(file: str, call: Node) -> Fix | None:
+def _add_await(file: str, call: Node, safety: Safety) -> Fix | None:
     function, parent = locating.function_around(call), call.parent
     if function is None or parent is None or "async" not in kinds_in(function):
         return None
     if parent.type == "expression_statement":
-        return Fix("Add `await`", (insertion(file, call.start_byte, "await "),), "safe")
+        return Fix("Add `await`", (insertion(file, call.start_byte, "await "),), safety)
     operator = parent.child_by_field_name("operator")
     if (
         operator

@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+
+from pwlint.api import CallMatcher, Finding, Rule, Suite
+
+
+class IncompleteExpect(Rule):
+    """An `expect` has no matcher, or its matcher is never called, so it checks nothing.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('hides an ended offer', async ({ page }) => {
+      await expect(page.getByText('Half price')).toBeHidden;
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('hides an ended offer', async ({ page }) => {
+      await expect(page.getByText('Half price')).toBeHidden();
+    });
+    ```
+
+    ## Silent when
+
+    - The expectation is stored or returned, for other code to finish.
+    - The `expect` is another library's, such as Chai's, whose matchers may be properties.
+
+    ## Fix
+
+    Calling a matcher that takes no argument is unsafe, since the assertion may then fail.
+    """
+
+    name = "incomplete-expect"
+    family = "hygiene"
+    is_default = False
+    eslint_rules = ("playwright/valid-expect",)
+    surveys = ("idle_statements",)
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for statement in suite.sites.idle_statements():
+            kind, _, matcher = statement.value.partition(".")
+            if kind == "expectation":
+                fault = f"`{matcher}` is never called" if matcher else "this `expect` has no matcher"
+                yield Finding(
+                    site=statement.site,
+                    message=f"{fault}, so nothing is checked",
+                    hint="end it with the call of a matcher, such as `.toBeVisible()` or `.toBe(true)`",
+                    fix=CallMatcher(statement.site) if matcher else None,
+                )

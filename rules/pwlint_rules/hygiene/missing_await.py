@@ -1,0 +1,105 @@
+from collections.abc import Iterator
+
+from pwlint.api import LISTENERS, AddAwait, DroppedPromise, Finding, Note, Rule, Suite
+
+
+class MissingAwait(Rule):
+    """Nothing waits for an assertion, a step or an action on the page, so the test runs on ahead of it.
+
+    A dropped assertion may still be retrying when the test ends, and then what it was meant to check
+    is never checked. A dropped action races with the lines after it. The promise is followed through
+    variables, lists, conditions, returns and `Promise.all`, and a helper that performs such a call
+    counts as one. The finding is where the promise is let go.
+
+    ## Bad
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('saves a draft', async ({ page }) => {
+      await page.getByRole('button', { name: 'Save' }).click();
+      expect(page.getByRole('status')).toHaveText('Saved');
+    });
+    ```
+
+    ## Good
+
+    ```ts
+    import { test, expect } from '@playwright/test';
+
+    test('saves a draft', async ({ page }) => {
+      await page.getByRole('button', { name: 'Save' }).click();
+      await expect(page.getByRole('status')).toHaveText('Saved');
+    });
+    ```
+
+    ## Silent when
+
+    - The promise is awaited later, returned to a caller that waits, kept in an object's field, or handed
+      to code that is not in view.
+    - The code shows that it means not to wait: `void`, a `.catch`, a `.then` on a `waitFor…` call, or an
+      async function that is called where it is written.
+    - No test could wait there: in an event listener, a timer's callback, or the top level of a script.
+    - The call only sets the page up or closes it, such as `route`, `addInitScript` or `close`.
+
+    ## Fix
+
+    Adding `await` inside an async function is safe. It is unsafe where the next call waits for an event,
+    which may then be over, and it is not offered for such a wait itself.
+    """
+
+    name = "missing-await"
+    family = "hygiene"
+    severity = "error"
+    yields_to = ("unawaited-attach",)
+    eslint_rules = (
+        "playwright/missing-playwright-await",
+        "playwright/valid-expect-in-promise",
+        "@typescript-eslint/no-floating-promises",
+    )
+    surveys = ("dropped_promises",)
+
+    def check(self, suite: Suite) -> Iterator[Finding]:
+        for drop in suite.sites.dropped_promises():
+            method = drop.callee.rpartition(".")[2]
+            is_direct = drop.site.contains(drop.origin) and drop.fate != "listed"
+            subject = f"`{method}`" if is_direct else f"this call, which runs `{method}`,"
+            is_mended_by_await = drop.fate == "discarded" and not _is_listener(drop)
+            yield Finding(
+                site=drop.site,
+                message=f"{subject} is not awaited, so {_harm(drop)}",
+                label="the promise is dropped here",
+                hint=_hint(drop),
+                related=[] if is_direct else [Note(drop.origin, "this is left running")],
+                fix=AddAwait(drop.site, "unsafe" if drop.precedes_listener else "safe")
+                if is_mended_by_await
+                else None,
+            )
+
+
+def _is_listener(drop: DroppedPromise) -> bool:
+    return drop.site == drop.origin and drop.callee.endswith(LISTENERS)
+
+
+def _harm(drop: DroppedPromise) -> str:
+    if drop.fate == "mistaken":
+        return "the assertion is on a promise and not on its value"
+    if drop.callee.startswith("expectation."):
+        return "the test can end before the assertion is decided"
+    return "the test runs on ahead of it"
+
+
+def _hint(drop: DroppedPromise) -> str:
+    if drop.fate == "listed":
+        return "use `for … of` with `await`, or `await Promise.all(list.map(…))`"
+    if drop.fate == "stored":
+        return "await the promise, here or before the test ends"
+    if _is_listener(drop):
+        return "keep the promise, and await it after the action that causes the event"
+    if drop.precedes_listener:
+        return "start the wait for the event first, then await this call, then the wait"
+    return (
+        "await the call"
+        if drop.fate == "mistaken"
+        else "await the call, or write `void` before it if it is meant to run on"
+    )

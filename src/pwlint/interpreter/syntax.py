@@ -1,0 +1,69 @@
+"""The few questions about code that are answered without running it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from pwlint import ir
+
+_REMEMBERED = 4096
+
+
+def parts_of(node: ir.Node) -> Iterator[ir.Node]:
+    for name in node.__struct_fields__:
+        part = getattr(node, name)
+        if isinstance(part, ir.Node):
+            yield part
+        elif isinstance(part, list):
+            yield from (item for item in part if isinstance(item, ir.Node))
+
+
+def walk(roots: Sequence[ir.Node]) -> Iterator[ir.Node]:
+    pending = list(roots)
+    while pending:
+        yield (node := pending.pop())
+        pending += parts_of(node)
+
+
+@lru_cache(_REMEMBERED)
+def free_names(function: ir.Function) -> list[ir.Name]:
+    """The uses of names that neither the function nor any inside it declares."""
+    declared: set[str] = set()
+    used: list[ir.Name] = []
+    for node in walk([function]):
+        match node:
+            case ir.Name():
+                used.append(node)
+            case ir.Function():
+                declared.update(node.variables, () if node.is_arrow else ("this", "super", node.name))
+            case ir.Class():
+                declared.update(("this", "super", node.name))
+            case ir.Binding(ir.Name(name)) | ir.Declare(ir.Name(name)) | ir.Try(error=ir.Name(name)):
+                declared.add(name)
+            case ir.ForEach(ir.Name(name), declares=True):
+                declared.add(name)
+    return sorted((name for name in used if name.id not in declared), key=lambda name: name.start)
+
+
+def is_guarded(body: Sequence[ir.Stmt], call: object) -> bool:
+    """Whether the call stands in an arm of some choice in these statements."""
+    pending: list[tuple[ir.Node, bool]] = [(statement, False) for statement in body]
+    while pending:
+        node, is_in_arm = pending.pop()
+        if node is call:
+            return is_in_arm
+        if not isinstance(node, ir.Function):
+            is_choice = isinstance(node, (ir.If, ir.Switch, ir.Logical, ir.Conditional))
+            handler = node.handler if isinstance(node, ir.Try) else None
+            pending += [(part, is_in_arm or is_choice or part is handler) for part in parts_of(node)]
+    return False
+
+
+@lru_cache(_REMEMBERED)
+def has_bare_call(node: ir.Node) -> bool:
+    """Whether some statement in it is a call whose result goes nowhere."""
+    for each in walk([node]):
+        if isinstance(each, ir.Evaluate) and isinstance(each.value, (ir.Call, ir.Logical, ir.Conditional)):
+            return True
+    return False

@@ -1,0 +1,76 @@
+"""The places of the whole project, from the tables of all its entry files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pwlint.trace.files import Test, Trace
+from pwlint.trace.sites import (
+    AssertedRead,
+    CallSite,
+    Capture,
+    DroppedPromise,
+    GuardedAssertion,
+    IdleStatement,
+    UncheckedTest,
+)
+
+
+class Namesakes(NamedTuple):
+    """Two tests of one file with the same full title."""
+
+    title: str
+    first: Test
+    second: Test
+
+
+class Sites:
+    """Each answer is there only if a selected rule `surveys` it. No launch is involved."""
+
+    def __init__(self, traces: Sequence[Trace]) -> None:
+        self._traces = traces
+        self._tables = [trace.sites for trace in traces]
+
+    def calls(self, *callees: str) -> list[CallSite]:
+        """A site is listed once for each set of constant arguments that it was seen with."""
+        return [*{call: None for table in self._tables for call in table.calls if call.callee in callees}]
+
+    def dropped_promises(self) -> list[DroppedPromise]:
+        return [*{drop: None for table in self._tables for drop in table.drops}]
+
+    def idle_statements(self) -> list[IdleStatement]:
+        return [*{statement: None for table in self._tables for statement in table.idle}]
+
+    def single_reads(self) -> list[AssertedRead]:
+        """The assertions on a value that is not read again when they fail."""
+        reads = {read: None for table in self._tables for read in table.reads}
+        retried = {read.site for read in reads if read.is_retried}
+        return [read for read in reads if not read.is_retried and (read.is_live or read.site not in retried)]
+
+    def captures(self) -> list[Capture]:
+        return [*{capture: None for table in self._tables for capture in table.captures}]
+
+    def guarded_assertions(self) -> list[GuardedAssertion]:
+        return [*{assertion: None for table in self._tables for assertion in table.guarded}]
+
+    def unchecked_tests(self) -> list[UncheckedTest]:
+        return [*{test: None for table in self._tables for test in table.unchecked}]
+
+    def namesakes(self) -> Iterator[Namesakes]:
+        for trace in self._traces:
+            earlier: dict[str, list[Test]] = {}
+            for test in trace.tests:
+                titles = [each.title for each in (*trace.ancestors(test), test) if each.title != ""]
+                if all(isinstance(title, str) for title in titles):
+                    title = " › ".join(map(str, titles))  # noqa: RUF001 - Playwright's own separator
+                    same = earlier.setdefault(title, [])
+                    if first := next((each for each in same if _are_both_declared(each, test)), None):
+                        yield Namesakes(title, first, test)
+                    same.append(test)
+
+
+def _are_both_declared(first: Test, second: Test) -> bool:
+    """Whether the one is there whenever the other is. A loop of unknown length may have a single pass."""
+    one, other = ({(region.serial, region.arm) for region in test.regions} for test in (first, second))
+    return (one <= other or other <= one) and not (first.site == second.site and (one or other))

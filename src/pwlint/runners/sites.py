@@ -1,0 +1,82 @@
+"""From what was gathered while an entry file ran to its table of sites."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.survey import Survey, waiting_on
+from pwlint.interpreter.values import Class, Closure, Promise
+from pwlint.runners.sweeping import Sweep
+from pwlint.source import Site
+from pwlint.trace.sites import LISTENERS, DroppedPromise, Fate, SiteTable, UncheckedTest
+
+
+def site_table(
+    m: Machine, definitions: Sequence[Closure | Class], is_swept_alone: Callable[[str], bool]
+) -> SiteTable:
+    """It runs more code, so everything else must have been taken from the machine."""
+    survey = m.survey
+    if not survey.is_on:
+        return SiteTable()
+    is_whole = not any(problem.kind in ("limit", "syntax") for problem in m.problems)
+    live = len(survey.actions)
+    loose = [index for index, action in enumerate(survey.actions) if not _is_kept(survey, action[0])]
+    # A stored promise may be waited for in any of the code that did not run.
+    has_stored = any(_fate(survey, _end_of(survey.actions[index][0])) == "stored" for index in loose)
+    Sweep(m, survey.is_thorough or has_stored, is_swept_alone).run(definitions)
+    drops = _drops(survey, [*loose, *range(live, len(survey.actions))], live if is_whole else 0)
+    return SiteTable(
+        calls=list(survey.calls.values()),
+        drops=list(drops),
+        idle=sorted(survey.idle, key=lambda each: (each.site, each.value)),
+        reads=sorted(survey.reads, key=lambda each: (each.site, each.callee)),
+        captures=sorted(survey.captures, key=lambda each: (each.site, each.call)),
+        guarded=list(dict.fromkeys(survey.guards.avoidable())),
+        unchecked=list(_unchecked(survey)) if is_whole else [],
+    )
+
+
+def _is_kept(survey: Survey, promise: Promise) -> bool:
+    if promise.holders and promise.holders[0].is_waited and not survey.mistaken:
+        return True
+    return any(
+        (each.is_waited and each not in survey.mistaken) or (each in survey.excused and not each.holders)
+        for each in waiting_on(promise)
+    )
+
+
+def _end_of(promise: Promise) -> Promise:
+    return next((each for each in waiting_on(promise) if not each.holders), promise)
+
+
+def _fate(survey: Survey, promise: Promise) -> Fate:
+    if promise in survey.mistaken:
+        return "mistaken"
+    return "stored" if not promise.is_discarded else "listed" if promise.is_in_list else "discarded"
+
+
+def _drops(survey: Survey, suspects: Sequence[int], followed: int) -> Iterator[DroppedPromise]:
+    """A stored promise counts only among the first `followed` actions, whose sequel is all in view."""
+    actions = survey.actions
+    found: dict[Site, DroppedPromise] = {}
+    for index in suspects:
+        promise, callee, origin = actions[index]
+        if not _is_kept(survey, promise):
+            end = _end_of(promise)
+            if (fate := _fate(survey, end)) != "stored" or index < followed:
+                precedes = any(name.endswith(LISTENERS) for _, name, _ in actions[index + 1 : index + 2])
+                site = Site(*end.span)
+                found.setdefault(site, DroppedPromise(site, callee, Site(*origin), fate, precedes))
+    kept = set()
+    if any(drop.fate == "stored" for drop in found.values()):
+        # A loop's first pass is tried and taken back, with the list that its promise was put in.
+        awaited = (promise for promise, _, _ in actions if _is_kept(survey, promise))
+        kept = {Site(*each.span) for promise in awaited for each in waiting_on(promise)}
+    return (drop for drop in found.values() if drop.fate != "stored" or drop.site not in kept)
+
+
+def _unchecked(survey: Survey) -> Iterator[UncheckedTest]:
+    for head, (body, checks) in survey.tests.items():
+        if not checks and not any(map(body.contains, survey.swept_checks)):
+            yield UncheckedTest(head)

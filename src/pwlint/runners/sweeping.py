@@ -1,0 +1,141 @@
+"""Running what no test ran, for the table of sites alone: dead branches and uncalled functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from pwlint import ir
+from pwlint.catalog.playwright_api import Usage
+from pwlint.interpreter.calls import call_closure, construct, refine
+from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.machine import Machine, execute
+from pwlint.interpreter.modules import read_variable
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.survey import PassedOver
+from pwlint.interpreter.syntax import has_bare_call
+from pwlint.interpreter.values import Class, Closure, Obj, Scope, Value
+from pwlint.runners.declarations import Declarations
+from pwlint.runners.uncalled import run_unused_fixtures
+from pwlint.source import Site
+from pwlint.trace.files import Routine
+
+_DEEPEST_INSTANCE = 2
+
+
+class Sweep:
+    """Unless it `is_thorough`, it runs only code that has a place to drop a promise.
+
+    `is_swept_alone` says whether a file is an entry, whose functions need no second run from here.
+    """
+
+    def __init__(self, m: Machine, is_thorough: bool, is_swept_alone: Callable[[str], bool]) -> None:
+        self._m = m
+        self._is_thorough = is_thorough
+        self._is_swept_alone = is_swept_alone
+        self._seen: set[ir.Node] = set()
+
+    def run(self, definitions: Sequence[Closure | Class]) -> None:
+        m = self._m
+        self._leave_the_trace_alone()
+        m.survey.is_sweeping = True
+        run_unused_fixtures(m, self._is_wanted)
+        for cls in definitions:
+            if isinstance(cls, Class) and any(self._is_wanted(each.node) for each in cls.methods.values()):
+                self._apart(cls.scope, partial(self._adopt, cls))
+        while jobs := list(self._jobs()):
+            for scope, job in jobs:
+                self._apart(scope, job)
+
+    def _leave_the_trace_alone(self) -> None:
+        """The catalog's state refers to recorded effects, which code that never runs must not alter."""
+        m = self._m
+        fixtures = m.state(Declarations).fixtures
+        m.forget_states(but=Usage)
+        m.state(Declarations).fixtures = fixtures
+        m.loading, m.promised, m.leftovers = Routine("load", m.loading.site), [], {}
+        m.total_steps = 0
+
+    def _is_wanted(self, *nodes: ir.Node) -> bool:
+        return self._is_thorough or any(map(has_bare_call, nodes))
+
+    def _is_new(self, function: ir.Function) -> bool:
+        is_new = function not in self._m.called and function not in self._seen
+        self._seen.add(function)
+        return is_new and self._is_wanted(function)
+
+    def _jobs(self) -> Iterator[tuple[Scope, Callable[[], None]]]:
+        m = self._m
+        for node, passed in m.survey.passed_over.items():
+            if node not in self._seen:
+                self._seen.add(node)
+                if self._is_wanted(*passed.body):
+                    yield passed.scope, partial(self._resume, passed)
+        for cls, instance in m.survey.instances.items():
+            for owner in cls.lineage():
+                file = owner.scope.module.path
+                if file == m.entry or not self._is_swept_alone(file):
+                    for name, method in owner.methods.items():
+                        if name != "constructor" and self._is_new(method.node):
+                            yield method.scope, partial(self._call, method, instance)
+        for function, closure in m.survey.closures.items():
+            if self._is_new(function):
+                yield closure.scope, partial(self._call, closure, None)
+
+    def _apart(self, scope: Scope, job: Callable[[], None]) -> None:
+        m = self._m
+        with m.running(Routine("uncalled", Site(m.entry, 0, 0)), "attempt"):
+            m.file = scope.module.path
+            job()
+
+    def _resume(self, passed: PassedOver) -> None:
+        m = self._m
+        m.survey.is_detached = passed.is_detached
+        execute(m, passed.body, m.scope(passed.scope))
+        m.survey.is_detached = False
+        for _, result in m.frame.results:
+            lose_sight(result)
+
+    def _call(self, function: Closure, this: Value) -> None:
+        args = self._arguments(function, _DEEPEST_INSTANCE)
+        lose_sight(call_closure(self._m, function, args, function.node, this, is_written=False))
+
+    def _adopt(self, cls: Class) -> None:
+        instances = self._m.survey.instances
+        if cls in instances:
+            self._type_fields(instances[cls], _DEEPEST_INSTANCE)
+        elif isinstance(made := self._instance(cls, _DEEPEST_INSTANCE), Obj):
+            instances[cls] = made
+
+    def _arguments(self, function: Closure | None, depth: int) -> list[Value]:
+        if function is None:
+            return []
+        return [
+            None if param.default else self._typed(param.annotation, function.scope, depth)
+            for param in function.node.params
+        ]
+
+    def _typed(self, annotation: ir.Annotation | None, scope: Scope, depth: int) -> Value:
+        """Any value of a type, which may be one of the project's own classes."""
+        m = self._m
+        if annotation is None:
+            return m.unknown()
+        found = refine(m, m.unknown(), annotation, scope)
+        if depth and is_unknown(found) and len(annotation.path) == 1 and not annotation.is_array:
+            if isinstance(cls := read_variable(m, annotation.path[0], scope), Class):
+                return self._instance(cls, depth - 1)
+        return found
+
+    def _instance(self, cls: Class, depth: int) -> Value:
+        instance = construct(self._m, cls, self._arguments(cls.method("constructor"), depth), cls.node)
+        if isinstance(instance, Obj):
+            self._type_fields(instance, depth)
+        return instance
+
+    def _type_fields(self, instance: Obj, depth: int) -> None:
+        """A field that is set later, or from an untyped value, is still what its annotation says."""
+        for owner in instance.cls.lineage() if instance.cls else ():
+            for field in owner.node.fields:
+                value = instance.slots.get(field.key)
+                if field.annotation and isinstance(field.key, str) and (value is None or is_unknown(value)):
+                    instance.slots[field.key] = self._typed(field.annotation, owner.scope, depth)
