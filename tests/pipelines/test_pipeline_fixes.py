@@ -42,7 +42,8 @@ FIXED = {
 LEFT = {
     "own condition": {WORKFLOW: f"{HEAD}{STEPS}      - if: github.ref == 'main'\n        {UPLOAD}"},
     "flow step": {
-        WORKFLOW: f"{HEAD}{STEPS}      - {{ uses: actions/upload-artifact@v7, with: {{ path: . }} }}\n"
+        WORKFLOW: f"{HEAD}{STEPS}      "
+        "- { uses: actions/upload-artifact@v7, with: { path: test-results } }\n"
     },
     "gitlab flow": {GITLAB: "e2e:\n  script: npx playwright test\n  artifacts: { paths: [test-results] }\n"},
     "matrix of the caller": {

@@ -31,9 +31,8 @@ ODD = [
 
 def mutated(rng, text):
     pieces = re.findall(r"[\w./-]+|\s+|.", text)
-    for _ in range(rng.randint(1, 3)):
-        words = [index for index, piece in enumerate(pieces) if piece.strip()]
-        at = rng.choice([index for index in words if pieces[index][0].isalnum()] or words)
+    words = [index for index, piece in enumerate(pieces) if piece[0].isalnum()]
+    for at in rng.choices(words, k=rng.randint(1, 3)):
         pieces[at] = rng.choice(ODD if rng.random() < 0.5 else pieces) or " "
     return "".join(pieces)
 

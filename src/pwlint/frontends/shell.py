@@ -180,10 +180,10 @@ def _lower(node: Node, depth: int) -> Shell:
             targets = (each.child_by_field_name("destination") for each in named if ">" in _text(each)[:3])
             return _redirected(_lower(body, depth + 1), tuple(_word(each) for each in targets if each))
         case "list" | "pipeline" | "negated_command" | "subshell":
-            operators = [child.type for child in node.children if child.type in ("&&", "||", "|", "!")]
+            operators = [each.type for each in node.children if each.type in ("&&", "||", "|", "|&", "!")]
             if node.type == "subshell" or not operators:
                 return Compound("()", (_sequence(node.children, line, depth),), line)
-            return Compound(operators[0], _sequence(named, line, depth).parts, line)
+            return Compound(operators[0].replace("|&", "|"), _sequence(named, line, depth).parts, line)
         case "if_statement":
             return _if(node.children, line, depth)
         case "for_statement" | "function_definition" | "c_style_for_statement" if body:

@@ -9,6 +9,7 @@ from pwlint.trace.pipelines import Upload
 from pwlint.workspace.globs import matches
 
 _GLOB = re.compile(r"[*?\[]")
+_TYPICAL_FILES = ("index.html", "report.zip", "test/trace.zip", "test/test-failed-1.png", "test/video.webm")
 _USUAL_NAMES = re.compile(r"(?:^|/)(?:playwright-report|test-results|blob-report|allure-results)(?:/|$)")
 
 
@@ -32,6 +33,14 @@ def overlaps(pattern: str, path: str) -> bool:
     return is_within(path, base) and (
         _takes(pattern, path) or "**" in leading or matches(leading.lstrip("/"), path)
     )
+
+
+def aims_at(pattern: str, path: str, root: str) -> bool:
+    """Whether it is written for this output, and does not merely pass over it on a wide search."""
+    if is_within(base_of(pattern), path):
+        return True
+    files = (path, *(f"{path}/{name}" for name in _TYPICAL_FILES))
+    return not _takes(pattern, f"{root}/README") and any(_takes(pattern, file) for file in files)
 
 
 def _takes(pattern: str, file: str) -> bool:

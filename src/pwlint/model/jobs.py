@@ -18,7 +18,7 @@ from pwlint.model.visibility import Visibility
 from pwlint.source import Site
 from pwlint.trace.effects import FileEffect
 from pwlint.trace.pipelines import Gate, Given, Invocation, Job, Pipeline, Step, Upload, is_settled
-from pwlint.trace.terms import describe, kinds, literals
+from pwlint.trace.terms import describe, holes, kinds, literals
 from pwlint.workspace.paths import join
 
 _MOVES_A_REPORT = re.compile(r"PLAYWRIGHT_\w+_(?:OUTPUT_DIR|OUTPUT_FILE|REPORT)")
@@ -51,7 +51,7 @@ class CiJob:
         self._schedules = schedules
 
     def show(self, path: str) -> str:
-        return posixpath.relpath(path, self._root)
+        return posixpath.relpath(path, self._root) if artifacts.is_within(path, self._root) else path
 
     def launch_of(self, invocation: Invocation) -> Launch | None:
         return self._schedules[invocation].launch if invocation in self._schedules else None
@@ -74,10 +74,21 @@ class CiJob:
             isinstance(each.path, str) for launch in self.launches for each in Config.destinations(launch)
         ) and not any(launch.settings.is_open or launch.has_open_reporters for launch in self.launches)
         are_followed = all(step.is_followed for step in self.steps) and not any(
-            _has_unknown_folders(each) for step in self.steps for each in step.invocations
+            self._has_unknown_folders(each) for step in self.steps for each in step.invocations
         )
         are_scheduled = all(each in self._schedules for each in tests)
         return bool(tests) and are_listed and are_plain and are_followed and are_scheduled
+
+    def _has_unknown_folders(self, invocation: Invocation) -> bool:
+        if invocation.tool == "merge":
+            return "--config" in read_flags(invocation.args).given
+        launch = self.launch_of(invocation)
+        settings = [launch.settings[key].as_term() for key in ("reporter", "outputDir")] if launch else []
+        read = {hole.origin for term in settings for hole in holes(term) if hole.kind == "env"}
+        return any(
+            not is_settled(value) and (name in read or _MOVES_A_REPORT.match(name))
+            for name, value in invocation.variables.items()
+        )
 
     def before(self, step: Step) -> list[Step]:
         return self.steps[: self.steps.index(step)]
@@ -92,7 +103,7 @@ class CiJob:
         ]
 
     def _outputs(self, step: Step, invocation: Invocation) -> Iterator[Output]:
-        if invocation.tool != "merge" and _has_unknown_folders(invocation):
+        if invocation.tool != "merge" and self._has_unknown_folders(invocation):
             return
         if launch := self.launch_of(invocation):
             found: dict[object, Destination] = {each.path: each for each in Config.destinations(launch)}
@@ -134,9 +145,12 @@ class CiJob:
         is_usual = any(
             artifacts.has_usual_name(pattern, self._root) for pattern in artifacts.included(upload)
         )
-        return bool(self.outputs_in(step)) or (
-            is_usual and any(each.invocations for each in self.before(step))
+        is_aimed = any(
+            artifacts.aims_at(pattern, output.path, self._root)
+            for output in self.outputs_in(step)
+            for pattern in artifacts.included(upload)
         )
+        return is_aimed or (is_usual and any(each.invocations for each in self.before(step)))
 
     def skipped_on_failure(self, upload: Step) -> tuple[Step, Gate] | None:
         """The test step whose failure skips the upload, and the condition that does so."""
@@ -150,9 +164,9 @@ class CiJob:
         ):
             rescued = [
                 pattern
-                for step, other in self.evidence_uploads
-                if step in self.after(tests) and not step.stopped_by(tests)
-                for pattern in artifacts.included(other)
+                for step in self.after(tests)
+                if step.upload and not step.stopped_by(tests)
+                for pattern in artifacts.included(step.upload)
             ]
             is_kept = any(
                 artifacts.overlaps(other, artifacts.base_of(own)) for own in patterns for other in rescued
@@ -249,13 +263,6 @@ class CiJob:
         tag = launch.settle(launch.settings["tag"].as_term())
         named_by = flags.selection()[1:], flags.last("--shard"), tag, variables.get("PWTEST_BOT_NAME")
         return (f"{output.path}/report.zip", named_by) if not kinds(tag) else None
-
-
-def _has_unknown_folders(invocation: Invocation) -> bool:
-    if invocation.tool == "merge":
-        return "--config" in read_flags(invocation.args).given
-    moving = (value for name, value in invocation.variables.items() if _MOVES_A_REPORT.match(name))
-    return not all(map(is_settled, moving))
 
 
 def _saves_login(effect: FileEffect) -> bool:

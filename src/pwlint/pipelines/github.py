@@ -15,7 +15,7 @@ from pwlint.pipelines.matrices import github_cells
 from pwlint.pipelines.project import Project
 from pwlint.pipelines.steps import MOST_STEPS, can_fail_on_purpose, follow, too_many_steps
 from pwlint.source import Refusal
-from pwlint.trace.pipelines import Given, Job, Pipeline, Step, marker
+from pwlint.trace.pipelines import Given, Job, Pipeline, Step, is_settled, marker
 from pwlint.workspace.paths import join
 
 _DEEPEST_CALL = 5
@@ -60,7 +60,11 @@ class GitHubReader:
                     .with_context("matrix", cell)
                     .with_context("strategy", {"job-index": index, "job-total": len(cells)})
                 )
+                if body["environment"]:
+                    inner.contexts["vars"] = Open("vars")
                 job = _job(name, body, inner, caller)
+                if not is_settled("".join(map(as_text, _leaves(place.value(matrix["exclude"]))))):
+                    job.gate = replace(job.gate, residue=job.gate.residue + marker(f"not excluded {index}"))
                 if job.gate.on_success is False and job.gate.on_failure is False:
                     continue
                 if body["uses"]:
@@ -164,6 +168,7 @@ class GitHubReader:
             return
         github = place.contexts["github"]
         variables = {f"GITHUB_{name.upper()}": [value] for name, value in github.items()}
+        variables["GITHUB_ACTIONS"] = ["true"]
         variables |= {name: [as_text(value)] for name, value in place.contexts["env"].items()}
         cwd = self._from_root(place.text(settings.get("working-directory", MISSING)) or ".")
         frame = Frame(text, cwd, variables, stops_on_error="{0}" not in shell, has_pipefail=shell == "bash")
@@ -175,6 +180,11 @@ class GitHubReader:
         if is_windows_shell and re.search(r"[\n;|&]", text.text):
             # These shells agree with bash only on the status of a single command.
             step.mask, step.fails = None, None
+
+
+def _leaves(entries: object) -> list[object]:
+    listed = entries if isinstance(entries, list) else [entries]
+    return [value for each in listed for value in (each.values() if isinstance(each, dict) else [each])]
 
 
 def _job(name: str, body: Yaml, place: Place, caller: Job | None) -> Job:

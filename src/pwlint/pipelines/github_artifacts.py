@@ -20,7 +20,10 @@ def upload_of(project: Project, body: Yaml, place: Place, locate: Callable[[str]
     script, paths = project.script_of(given["path"], place.expand), []
     for index, line in enumerate(map(str.strip, script.text.split("\n"))):
         if line and not line.startswith("#"):
-            site, path = project.line_of(script, index), locate(line.lstrip("!"))
+            site, path = (
+                project.line_of(script, index),
+                locate(re.sub(r"^~", marker("HOME"), line.lstrip("!"))),
+            )
             paths.append(Given(f"!{path}" if line.startswith("!") else path, site, site))
     version = _version(project, body["uses"])
     leaves_out_hidden = version >= (4, 4) or (3, 2) <= version < (4, 0)

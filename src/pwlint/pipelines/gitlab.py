@@ -126,7 +126,8 @@ class GitLabReader:
         job = Job(name, body.site, self._gate(name, body), cell)
         needs, job.head = body["needs"], body.head("needs")
         job.needs = [each["job"].text or each.text or "" for each in needs.items] if needs else earlier
-        if body["allow_failure"].text == "true" and body["when"].text != "manual":
+        whens = {(each["when"] or body["when"]).text for each in body["rules"].items or [MISSING]}
+        if body["allow_failure"].text == "true" and not whens <= {"manual", "never"}:
             job.mask = Mask(body["allow_failure"].site, "`allow_failure` hides it")
         job.retry = setting("retry").site if _retries_failed_scripts(setting("retry")) else None
         spans = re.findall(r"(\d{1,6}) *([hm])", setting("timeout").text or "")
@@ -135,7 +136,7 @@ class GitLabReader:
 
         listed = {**self._top["variables"].fields, **self._resolved(body["variables"]).fields}
         variables = {key: (each["value"] or each).text or "" for key, each in listed.items()}
-        variables |= {"CI_PROJECT_DIR": self._project.root, **cell}
+        variables |= {"GITLAB_CI": "true", "CI_PROJECT_DIR": self._project.root, **cell}
         for rule in body["rules"].items:
             variables |= {key: marker(key) for key in rule["variables"].fields}
         variables = {key: _filled(value, variables) for key, value in variables.items()}
@@ -184,10 +185,13 @@ class GitLabReader:
             yield step
 
     def _upload(self, job: Job, artifacts: Yaml, variables: dict[str, str]) -> Step:
+        # Reports are kept whatever the result.
+        reports = [text for each in artifacts["reports"].fields.values() for text in each.texts()]
         paths = [
             Given(sign + join(self._project.root, _filled(each.text or "", variables)), each.site, each.site)
             for sign, key in (("", "paths"), ("!", "exclude"))
             for each in self._resolved(artifacts[key]).as_list()
+            if each.text not in reports
         ]
         head = Site(artifacts.site.file, artifacts.site.start, artifacts.site.start + len("artifacts:"))
         name = Given(f"{job.name}:{'-'.join(job.cell.values())}", head, head)

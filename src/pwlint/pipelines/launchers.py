@@ -47,6 +47,10 @@ def _shell(call: Call) -> list[Start]:
     return [replace(start, options=[*start.options, *options], is_sourced=is_sourced) for start in starts]
 
 
+def _eval(call: Call) -> list[Start]:
+    return [Start(Script(" ".join(call.args), call.site), call.cwd, is_sourced=True)]
+
+
 def _shell_file(call: Call, name: str, args: list[str], *, is_named_shell: bool) -> list[Start]:
     path = join(call.cwd, name)
     text = call.project.text(path)
@@ -72,6 +76,7 @@ _LAUNCHERS: dict[str, Callable[[Call], list[Start]]] = {
     "hatch": python.hatch,
     "tox": python.tox,
     "make": make,
+    "eval": _eval,
 }
 
 

@@ -21,6 +21,7 @@ _MOST_COMMANDS = 2000
 _DEEPEST_SCRIPT = 12
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _QUIET = frozenset("echo printf sleep true : cat ls wait set cd pushd popd shift trap".split())
+_OUT_OF_SIGHT = frozenset({"let", "read", "kill"})
 _MAY_JUDGE = frozenset("grep jq node diff python python3 tsx".split())
 
 Status = int | None
@@ -167,7 +168,9 @@ class Terminal:
         name, *values = frame.expand(node.words) or [""]
         is_known = node.kind == "for" and bool(values) and all(map(is_settled, values))
         status: Status = 0
-        for value in values[:8] if is_known else [marker(f"{name}{index}") for index in range(2)]:
+        for value in (
+            [*values[:7], *values[7:][-1:]] if is_known else [marker(f"{name}{index}") for index in range(2)]
+        ):
             frame.variables[name] = [value]
             if node.kind != "for":
                 verdict = self._run(node.parts[0], frame, is_tested=True)
@@ -184,7 +187,7 @@ class Terminal:
 
     def _command(self, node: Command, frame: Frame, is_tested: bool) -> Status:
         words = [*frame.expand(node.words), *(frame.passed if node is frame.last else ())]
-        is_own_shell = not words or words[0] in ("source", ".")
+        is_own_shell = not words or words[0] in ("source", ".", "eval")
         variables = frame.variables if is_own_shell else dict(frame.variables)
         for name, values, appends in node.assignments:
             before = variables.get(name, []) if appends else []
@@ -263,15 +266,17 @@ class Terminal:
             statuses.append(self._start(start, frame, site))
             if statuses[-1] and not start.is_concurrent:
                 break
-        return next((each for each in statuses if each != 0), 0) if statuses else self._other(call)
+        return next((each for each in statuses if each != 0), 0) if statuses else self._other(call, words[0])
 
-    def _other(self, call: Call) -> Status:
+    def _other(self, call: Call, word: str) -> Status:
         self.actions.append([call.program, *call.args, *program_texts(call)])
         if shards := unfollowed_shards(call):
             message = f"`{readable(call.program)}` may start Playwright, but is not followed"
             self.problems.add(Problem(call.site, "launch", message))
             self.shards_seen = max(self.shards_seen, shards)
-        return None if call.program in _MAY_JUDGE or not is_settled(call.program) else 0
+        is_opaque = call.program in _OUT_OF_SIGHT or not is_settled(call.program) or "/" in word
+        self.may_exit |= is_opaque and self.has_failed
+        return None if is_opaque or call.program in _MAY_JUDGE else 0
 
     def _start(self, start: Start, frame: Frame, site: Site) -> Status:
         was, self._is_concurrent = self._is_concurrent, self._is_concurrent or start.is_concurrent
