@@ -8,7 +8,8 @@ class RepeatedOutputPath(Rule):
 
     `testInfo.outputPath(leaf)` differs by test, project and retry, but gives the same file each
     time one attempt asks for the same leaf. A second write, a loop, a helper that is called twice
-    or an event handler leaves only the last version.
+    or an event handler leaves only the last version. `beforeAll` and `afterAll` have no folder of
+    their own: they write to that of the test next to them.
 
     Attaching each version does not help if the label stays the same too: Playwright names its copy
     after the label and the source path.
@@ -51,7 +52,7 @@ class RepeatedOutputPath(Rule):
     severity = "error"
 
     def check(self, suite: Suite) -> Iterator[Finding]:
-        for overwrite in suite.overwrites():
+        for overwrite in Overwrite.as_scheduled(suite):
             loop = overwrite.loop
             each = "call" if loop is None else "event" if loop.kind == "handler" else "pass"
             yield Finding(

@@ -73,7 +73,7 @@ def _file_findings(file: SharedFile) -> Iterator[Finding]:
         is_per_test = meeting.second.execution.routine.kind == "test"
         who = file.who(meeting, file.writers) if is_per_test else "a worker and the next one in its slot"
         yield Finding(
-            site=meeting.site,
+            site=file.site_of(meeting),
             message=f"{who} write `{file.name}`; only the last file of each slot survives",
             label=f"`parallelIndex` names a slot, not {'an attempt' if is_per_test else 'a process'}",
             hint="add `testInfo.testId` and `testInfo.retry` to the name, or use `testInfo.outputPath(…)`"

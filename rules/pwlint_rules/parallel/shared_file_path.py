@@ -69,7 +69,7 @@ class SharedFilePath(Rule):
                     else "only the last one's file survives"
                 )
                 yield Finding(
-                    site=meeting.site,
+                    site=file.site_of(meeting),
                     message=f"{file.who(meeting, file.writers)} {_verb(file)} `{file.name}`; {harm}",
                     label=f"the path lacks the {listing(lacking)}",
                     hint=_hint(file, meeting.second.effect, lacking),

@@ -88,7 +88,7 @@ class WorkerIndexAsId(Rule):
         for file in suite.shared_files():
             if file.has("workerIndex") and (meeting := file.loss):
                 yield Finding(
-                    site=meeting.site,
+                    site=file.site_of(meeting),
                     message=f"{file.who(meeting, file.writers)} of one worker write `{file.name}`; "
                     "only the last survives",
                     label="`workerIndex` names a process, not an attempt",

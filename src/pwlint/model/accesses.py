@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from pwlint.model.executions import Execution
+from pwlint.model.launches import Launch, Project
 from pwlint.model.schedule import can_be_in_two_shards, can_overlap, can_share_process
 from pwlint.source import Site
-from pwlint.trace.effects import Effect, are_exclusive
+from pwlint.trace.effects import NEVER, Effect, are_exclusive
+from pwlint.trace.files import UNSET, Trace
 from pwlint.trace.terms import Term, holes, kinds, truth
 
 E = TypeVar("E", bound=Effect, covariant=True)
@@ -90,9 +92,34 @@ def _may_both_run(one: Access[Effect], other: Access[Effect]) -> bool:
         return False
     if a.project is not b.project and (a.project.is_doubtful or b.project.is_doubtful):
         return False
+    if _cancels(one, b) or _cancels(other, a):
+        return False
     if a.trace is b.trace and a.test and b.test and a.test is not b.test:
         return not are_exclusive(a.test.regions, b.test.regions)
     return True
+
+
+def _cancels(one: Access[Effect], later: Execution) -> bool:
+    """Whether it happens only in a test that fails for good, after which Playwright skips `later`."""
+    run = one.execution
+    if run.retries or not any(each.kind == "catch" and each.resumes == NEVER for each in one.effect.regions):
+        return False
+    if run.project is not later.project:
+        return _depends_on(run.launch, later.project, run.project)
+    is_next = run.job == later.job and later.routine.kind == "test" and run.index < later.index
+    return is_next and are_in_series(run.trace, run.index, later.index)
+
+
+def are_in_series(trace: Trace, one: int, other: int) -> bool:
+    """Whether a serial group holds both tests, so that a failure of the first skips the second."""
+    around = trace.ancestors(trace.tests[other])
+    return any(group.mode == "serial" and group in around for group in trace.ancestors(trace.tests[one]))
+
+
+def _depends_on(launch: Launch, project: Project, setup: Project) -> bool:
+    names = [launch.settle(each.value) for each in project.settings.get("dependencies", UNSET).as_list()]
+    direct = (each for each in launch.projects if each.name in names and each.phase < project.phase)
+    return any(each is setup or _depends_on(launch, each, setup) for each in direct)
 
 
 class Reach:
@@ -150,13 +177,16 @@ def _thinned(accesses: Sequence[Access[E]], by_site: bool) -> list[Access[E]]:
     return kept
 
 
-def clearest(meetings: Iterable[Meeting[E]]) -> Meeting[E] | None:
-    """The meeting that explains the fault best: the widest axis, and then the last place in the source."""
+def clearest(
+    meetings: Iterable[Meeting[E]], weight: Callable[[Access[E]], int] = lambda _: 0
+) -> Meeting[E] | None:
+    """The meeting that explains the fault best: the widest axis, then `weight`, then the last place."""
     best = None
     for meeting in meetings:
         one, other = meeting.first.effect, meeting.second.effect
         is_self = one is other
-        rank = -AXES.index(meeting.axis), meeting.overlaps, meeting.site, is_self == (meeting.axis != "test")
+        width = -AXES.index(meeting.axis), meeting.overlaps
+        rank = width, weight(meeting.second), meeting.site, is_self == (meeting.axis != "test")
         if best is None or rank > best[0]:
             best = rank, meeting
     return best[1] if best else None

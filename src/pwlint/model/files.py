@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from pwlint.fixes import MoveToTestFolder
-from pwlint.model.accesses import Access, Meeting, Reach, access, clearest
+from pwlint.model.accesses import Access, Meeting, Reach, access, are_in_series, clearest
 from pwlint.model.executions import Execution
 from pwlint.model.resources import Resource, is_ordinary, names_a_test
 from pwlint.model.schedule import Schedule
 from pwlint.model.visibility import Visibility
+from pwlint.source import Site
 from pwlint.trace import paths
 from pwlint.trace.effects import Attach, FileAction, FileEffect
 from pwlint.trace.files import UNSET, Routine, Setting, Trace
@@ -19,9 +20,21 @@ from pwlint.trace.terms import Hole, Op, Term, describe, is_fresh, kinds, litera
 
 FileAccess = Access[FileEffect]
 
+_INDEXES = frozenset({"parallelIndex", "workerIndex"})
+
 
 @dataclass(eq=False)
 class SharedFile(Resource[FileEffect]):
+    """`relays` are the writes of helpers that get a worker's index from some callers only."""
+
+    relays: Container[Site] = ()
+
+    def site_of(self, meeting: Meeting[FileEffect]) -> Site:
+        """The place to change."""
+        write = meeting.second.effect
+        is_callers_choice = write.site in self.relays and kinds(self.address) & _INDEXES
+        return write.named_at if is_callers_choice and write.named_at else meeting.site
+
     @property
     def name(self) -> str:
         text = describe(self.address)
@@ -60,7 +73,7 @@ class SharedFile(Resource[FileEffect]):
         """A meeting in which one execution replaces what another still needs."""
         meetings = list(self.reach.meetings(self.writers, self.writers))
         if not self.is_read_back:
-            return clearest(meeting for meeting in meetings if _loses_evidence(meeting))
+            return clearest(filter(_loses_evidence, meetings), _breadth)
         if found := clearest(each for each in meetings if each.overlaps or self._outlives_its_writer(each)):
             return found
         if not any(meeting.axis != "retry" for meeting in meetings):
@@ -79,13 +92,23 @@ class SharedFile(Resource[FileEffect]):
     @cached_property
     def loss_to_replacement(self) -> Meeting[FileEffect] | None:
         """A worker writes it once, and so does the worker that replaces it after a failure."""
-        for each in () if self.is_read_back else self.writers:
-            run = each.execution
-            if run.routine.kind == "worker" and (
-                len(run.routine.tests) > 1 or run.retries or len(self.writers) > 1
-            ):
+        for each in () if self.is_read_back or self.reach.is_per_process else self.writers:
+            if each.execution.routine.kind in ("worker", "group") and self._is_written_again(each):
                 return Meeting(each, each, "worker", overlaps=False)
         return None
+
+    def _is_written_again(self, first: FileAccess) -> bool:
+        """By a retry, for another spec, or for the tests that are left."""
+        run, trace = first.execution, first.execution.trace
+        others = (each.execution for each in self.writers)
+        if any(other.retry != run.retry or other.trace is not trace for other in others):
+            return True
+        return kinds(first.effect.path).isdisjoint(("title", "titlePath", "testId")) and any(
+            index > run.index
+            and True not in trace.tests[index].skip_when
+            and not are_in_series(trace, run.index, index)
+            for index in run.routine.tests
+        )
 
     def move_to_test_folder(self, write: FileEffect) -> MoveToTestFolder | None:
         """The remedy for a file that no other routine needs."""
@@ -121,6 +144,12 @@ def _loses_evidence(meeting: Meeting[FileEffect]) -> bool:
         # What is written before the tests start is a blank or a default.
         return meeting.overlaps
     return meeting.axis != "retry" or meeting.first.effect.runs_on_failure
+
+
+def _breadth(each: FileAccess) -> int:
+    """A hook takes part in the collisions of many tests, so blaming it gives one finding for them all."""
+    scope = {"test": 0, "group": 1}.get(each.execution.routine.kind, 2)
+    return 3 * scope + ("body", "setup", "teardown").index(each.effect.phase)
 
 
 def _phase(each: FileAccess) -> int:
@@ -187,6 +216,7 @@ class Disk:
         self._gather(changes=True)
         if self._files:
             self._gather(changes=False)
+            self._mark_relays()
 
     @property
     def files(self) -> list[SharedFile]:
@@ -202,6 +232,14 @@ class Disk:
                     implied = (self._implied_effect(execution, key) for key in implies)
                     for effect in (*effects, *filter(None, implied)):
                         self._add(execution, effect, changes)
+
+    def _mark_relays(self) -> None:
+        sites: dict[bool, set[Site]] = {True: set(), False: set()}
+        for file in self._files.values():
+            sites[kinds(file.address).isdisjoint(_INDEXES)].update(each.effect.site for each in file.accesses)
+        relays = sites[True] & sites[False]
+        for file in self._files.values():
+            file.relays = relays
 
     def _is_implied(self, key: str, changes: bool) -> bool:
         projects = self._schedule.launch.projects

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
+from pwlint.model.accesses import Access, are_in_series
 from pwlint.model.files import is_in_test_folder
 from pwlint.source import Site
 from pwlint.trace import paths
-from pwlint.trace.effects import AnyEffect, Attach, FileEffect, Region
+from pwlint.trace.effects import AnyEffect, Attach, Effect, FileEffect, Region
+from pwlint.trace.files import Routine
 from pwlint.trace.paths import sanitised
 from pwlint.trace.terms import Op, Term, describe, holes, kinds, operations
 
+if TYPE_CHECKING:
+    from pwlint.model.suite import Suite
+
 _BLANKS = ("", "[]", "{}")
 _CHANGES_BY_PASS = frozenset({"carried", "counter", "index"})
+_DIFFERS_BY_EXECUTION = frozenset({"project", "use", "retry", "repeat"})
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,64 @@ class Overwrite:
     @property
     def site(self) -> Site:
         return self.second.named_at or self.second.site
+
+    @staticmethod
+    def as_scheduled(suite: Suite) -> Iterator[Overwrite]:
+        """`suite.overwrites()`, with the conditions that the runner settles and the hooks of groups."""
+        for each in suite.overwrites():
+            if not _is_up_to_runner(each.first) and not _is_up_to_runner(each.second):
+                yield each
+        open_paths = {
+            paths.normalise(write.path)
+            for routine, write in suite.effects(FileEffect)
+            if _is_version(write) and (routine.kind == "group" or _is_up_to_runner(write))
+        }
+        if open_paths:
+            wanted = open_paths | set(map(paths.dirname, open_paths))
+            for effects in dict.fromkeys(
+                _attempts(suite.accesses(Effect, lambda each: _path(each) in wanted))
+            ):
+                yield from overwrites(effects)
+
+
+def _path(effect: Effect) -> Term:
+    if isinstance(effect, (FileEffect, Attach)) and effect.path is not None:
+        return paths.normalise(effect.path)
+    return None
+
+
+def _is_up_to_runner(write: FileEffect) -> bool:
+    conditions = (region.condition for region in write.regions if region.kind == "branch")
+    return any(kinds(condition) & _DIFFERS_BY_EXECUTION for condition in conditions)
+
+
+def _attempts(accesses: Iterable[Access[Effect]]) -> Iterator[tuple[AnyEffect, ...]]:
+    """What each attempt does, with the hooks of groups that can get its `testInfo`."""
+    files: dict[Hashable, dict[Routine, list[Access[Effect]]]] = {}
+    for each in accesses:
+        run = each.execution
+        files.setdefault((run.project, run.trace.path, run.repeat, run.retry), {}).setdefault(
+            run.routine, []
+        ).append(each)
+    for routines in files.values():
+        hooks = [each for routine, own in routines.items() if routine.kind == "group" for each in own]
+        for routine, own in routines.items():
+            index = own[0].execution.index
+            around = [each for each in hooks if routine.kind in ("test", "group") and _can_serve(each, index)]
+            effects = {cast("AnyEffect", each.effect) for each in (*own, *around)}
+            yield tuple(sorted(effects, key=lambda effect: effect.serial))
+
+
+def _can_serve(hook: Access[Effect], index: int) -> bool:
+    """A failure ends the worker, so any test can be its last, and all but those in mid-series its first."""
+    run = hook.execution
+    if index not in run.routine.tests:
+        return False
+    return (
+        hook.effect.phase == "teardown"
+        or index == run.index
+        or not are_in_series(run.trace, index - 1, index)
+    )
 
 
 def overwrites(effects: Sequence[AnyEffect]) -> Iterator[Overwrite]:
