@@ -92,6 +92,14 @@ class ObjectLiteral(Node):
     end: int
 
 
+class Keywords(Node):
+    """The named arguments of a call. It is the last argument."""
+
+    entries: list[Entry | Spread]
+    start: int
+    end: int
+
+
 class Unary(Node):
     op: Literal["!", "-", "+", "~", "typeof", "void", "delete"]
     operand: Expr
@@ -193,7 +201,8 @@ class ArrayPattern(Node):
 class Function(Node):
     """An expression body is a Return. `variables` are the function-wide (`var`) names.
 
-    A constructor's parameter properties are assignments at the top of its body.
+    A constructor's parameter properties are assignments at the top of its body. Where it
+    `takes_keywords`, parameters after a rest take only those, and a rest with the key `**` the others.
     """
 
     name: str
@@ -205,6 +214,7 @@ class Function(Node):
     is_arrow: bool = False
     is_generator: bool = False
     variables: tuple[str, ...] = ()
+    takes_keywords: bool = False
 
 
 class Class(Node):
@@ -307,6 +317,16 @@ class Try(Node):
     end: int
 
 
+class With(Node):
+    """`manager` is called with a function that binds its argument to `target` and runs the body."""
+
+    manager: Expr
+    target: Target | None
+    body: Block
+    start: int
+    end: int
+
+
 class Return(Node):
     value: Expr | None
 
@@ -367,6 +387,7 @@ Expr: TypeAlias = (
     | Call
     | ArrayLiteral
     | ObjectLiteral
+    | Keywords
     | Unary
     | Binary
     | Logical
@@ -381,5 +402,17 @@ Expr: TypeAlias = (
     | Class
 )
 Stmt: TypeAlias = (
-    Evaluate | Declare | DeclareType | Block | If | Loop | ForEach | Switch | Try | Return | Throw | Jump
+    Evaluate
+    | Declare
+    | DeclareType
+    | Block
+    | If
+    | Loop
+    | ForEach
+    | Switch
+    | Try
+    | With
+    | Return
+    | Throw
+    | Jump
 )

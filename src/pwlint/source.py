@@ -12,6 +12,10 @@ class Site(Struct, frozen=True, order=True, array_like=True, gc=False):
     start: int
     end: int
 
+    @property
+    def is_python(self) -> bool:
+        return self.file.endswith(".py")
+
     def contains(self, other: Site) -> bool:
         return self.file == other.file and self.start <= other.start and other.end <= self.end
 

@@ -23,7 +23,7 @@ from pwlint.knowledge import Knowledge
 from pwlint.trace import strings
 from pwlint.trace.effects import Work
 from pwlint.trace.operators import apply
-from pwlint.trace.terms import Hole, Op
+from pwlint.trace.terms import Hole, Op, Term
 from pwlint.workspace.paths import parent
 
 _PACKAGES = {
@@ -69,6 +69,8 @@ _ITERATING = frozenset("every filter find findLast flatMap forEach map reduce so
 
 class Catalog:
     """The library that JavaScript and TypeScript suites run on."""
+
+    empty_is_false = False
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._declared = Declared(knowledge)
@@ -145,6 +147,9 @@ class Catalog:
         if not owner.is_known:
             owner.slots[key] = found
         return found
+
+    def part(self, m: Machine, scalar: Term, key: Value) -> Value:
+        return from_term(m, apply("get", scalar, to_term(m, key)))
 
     def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
         if not isinstance(callee, Foreign):

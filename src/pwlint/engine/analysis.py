@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from pwlint.engine.discovery import Discovery
 from pwlint.engine.launching import Launcher, located
+from pwlint.engine.python_suites import PythonSuites
 from pwlint.engine.tracing import Progress, Tracer
 from pwlint.engine.workflow_files import workflows_of
 from pwlint.model.launches import Launch, build_launch
@@ -23,6 +24,9 @@ from pwlint.source import Problem, Site
 from pwlint.trace.files import UNSET, Entry, Trace
 from pwlint.workspace.versions import newest_playwright
 
+_NOTE_ON_PYTEST = (
+    "No pytest config was found, so for a laptop one process, Chromium and no reruns were assumed."
+)
 _DEFAULTS = "Playwright's defaults"
 
 
@@ -41,10 +45,13 @@ class Analysis:
 
     @property
     def workflow_files(self) -> set[str]:
-        """The workflows, actions and scripts on the way to a test command."""
+        """The workflows, actions, scripts and pytest configs on the way to a test command."""
         steps = [step for workflow in self.workflows for job in workflow.jobs for step in job.steps]
         sites = [*(step.head for step in steps), *(each.site for step in steps for each in step.invocations)]
-        return {*(site.file for site in sites), *(workflow.path for workflow in self.workflows)}
+        options = (each.launch.config or "" for each in self.schedules if each.launch.runner == "pytest")
+        return {*(site.file for site in sites), *(workflow.path for workflow in self.workflows), *options} - {
+            ""
+        }
 
 
 def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress: Progress | None) -> Analysis:
@@ -61,9 +68,14 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     hook_paths = {path for paths in hooks.values() for path in paths}
     paths = {*discovery.modules(launches), *hook_paths} - {trace.path for trace in configs}
     entries = [Entry(path, "global" if path in hook_paths else "module", knowledge) for path in sorted(paths)]
+    python = PythonSuites(sources, options, workflows.pipelines)
+    entries += [
+        Entry(path, "module", knowledge) for path in ([] if options.playwright_configs else python.entries())
+    ]
     traced = {trace.path: trace for trace in tracer.traces(entries, progress)}
 
-    specs = [trace for trace in traced.values() if trace.tests]
+    specs = [trace for trace in traced.values() if trace.tests and not trace.path.endswith(".py")]
+    python_tests = [trace for trace in traced.values() if trace.tests and trace.path.endswith(".py")]
     files = frozenset(sources.workspace.files())
     for trace in traced.values():
         if any(routine.kind == "reporter" for routine in trace.routines):
@@ -80,10 +92,18 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     if options.playwright_configs:
         strays = []
     schedules += _default_schedules(sources, strays, options, memory)
+    schedules += [
+        Schedule(launch, python_tests, [], files, memory) for launch in python.launches(python_tests)
+    ]
     named = tuple(f"{path.rstrip('/')}/" for path in options.paths or [options.cwd])
     assumed = sum(f"{trace.path}/".startswith(named) for trace in strays)
     notes = [_note_on_defaults(assumed, bool(configs))] if assumed else []
 
+    if any(
+        each.launch.runner == "pytest" and not each.launch.config and not each.launch.invocations
+        for each in schedules
+    ):
+        notes.append(_NOTE_ON_PYTEST)
     relevant = [
         *configs,
         *(trace for trace in traced.values() if trace.uses_playwright or trace.path in hook_paths),
@@ -92,6 +112,8 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     problems = {problem for trace in (*relevant, *unread) for problem in trace.problems}
     problems |= {*workflows.problems, *launcher.problems} if relevant or workflows.pipelines else set()
     by_invocation = {each: schedule for schedule in schedules for each in schedule.launch.invocations}
+    for each in (each for pipeline in workflows.pipelines for each in pipeline.pytest_commands()):
+        each.runs_playwright = each in by_invocation and any(by_invocation[each].all_attempts())
     followed = [Workflow(pipeline, sources.workspace.root, by_invocation) for pipeline in workflows.pipelines]
     return Analysis(relevant, schedules, sorted(problems), notes, followed)
 

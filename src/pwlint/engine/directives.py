@@ -32,9 +32,22 @@ def _yaml_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, st
     return comments_with(word, path, source)
 
 
+def _python_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, str]]:
+    from pwlint.frontends.python.reading import comments_with
+
+    return comments_with(word, path, source)
+
+
+def _option_comments(word: bytes, path: str, source: bytes) -> list[tuple[Site, str]]:
+    comments = re.finditer(rb"(?m)(?:^|(?<=\s))#[ \t]*(%s.*?)\s*?$" % word, source)
+    return [(Site(path, each.start(), each.end(1)), each[1].decode()) for each in comments]
+
+
 _READERS: dict[str, CommentReader] = {
     **dict.fromkeys("ts tsx mts cts js jsx mjs cjs".split(), _script_comments),
     **dict.fromkeys(("yml", "yaml"), _yaml_comments),
+    "py": _python_comments,
+    **dict.fromkeys(("ini", "cfg", "toml"), _option_comments),
 }
 
 

@@ -138,7 +138,8 @@ def edited(text: bytes, edits: set[Edit]) -> bytes:
 
 
 def _still_parses(file: str, text: bytes) -> bool:
-    from pwlint.frontends.typescript import SUFFIXES, lower
+    from pwlint.frontends import lower
+    from pwlint.frontends.typescript import SUFFIXES
 
     if file.endswith((".yml", ".yaml")):
         from pwlint.frontends.yaml import read_yaml
@@ -147,4 +148,4 @@ def _still_parses(file: str, text: bytes) -> bool:
             read_yaml(file, text)
         except Refusal:
             return False
-    return not file.endswith(tuple(SUFFIXES)) or not lower(file, text).problems
+    return not file.endswith((*SUFFIXES, ".py")) or not lower(file, text).problems

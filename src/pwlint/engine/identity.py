@@ -66,6 +66,10 @@ class Identities:
 
     def scopes(self, file: str) -> dict[Site, str]:
         """The file's tests and groups, with their titles as they are written."""
+        if file not in self._titles and file.endswith(".py"):
+            from pwlint.frontends.python.reading import definitions
+
+            self._titles[file] = definitions(file, self._sources.text(file), sorted(self._declarations[file]))
         if file not in self._titles:
             from pwlint.frontends.typescript.extents import whole_calls
 

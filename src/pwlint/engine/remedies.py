@@ -14,6 +14,8 @@ def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
 
             found = rewrite_yaml(workspace.source(remedy.site.file), remedy)
             return found and realise(workspace, found)
+        if not isinstance(remedy, Fix) and remedy.site.is_python:
+            return None
         if not isinstance(remedy, Fix):
             from pwlint.frontends.typescript.rewrites import rewrite
 

@@ -35,13 +35,21 @@ def prepare_process() -> None:
     gc.disable()
 
 
-def _trace(sources: ProjectSources, entry: Entry) -> _Traced:
+def _runner_for(entry: Entry) -> Callable[[ProjectSources, Entry], Trace]:
+    if entry.path.endswith(".py"):
+        from pwlint.runners.pytest.entries import trace_python
+
+        return trace_python
     from pwlint.runners.entries import trace_entry
 
+    return trace_entry
+
+
+def _trace(sources: ProjectSources, entry: Entry) -> _Traced:
     workspace = sources.workspace
     with workspace.recording() as consulted:
         try:
-            trace = trace_entry(sources, entry)
+            trace = _runner_for(entry)(sources, entry)
             trace.problems += [each for each in sources.resolver.problems if each.site.file in consulted]
             encoded = msgspec.msgpack.encode(trace)
         except Exception as error:

@@ -1,5 +1,5 @@
 """Runs the IR abstractly. It names no library and no runner."""
 
-from pwlint.interpreter import expressions, statements
+from pwlint.interpreter import expressions, managed, statements
 
-__all__ = ["expressions", "statements"]
+__all__ = ["expressions", "managed", "statements"]

@@ -9,12 +9,25 @@ from pwlint import ir
 from pwlint.interpreter.annotations import value_of_type
 from pwlint.interpreter.branches import condition_of, land, merge
 from pwlint.interpreter.convert import is_symbolic, is_unknown
+from pwlint.interpreter.keywords import arranged
 from pwlint.interpreter.machine import ABSENT, Frame, Machine, Spanned, evaluate, execute
 from pwlint.interpreter.members import set_member, stored_member
 from pwlint.interpreter.modules import export_of
 from pwlint.interpreter.promises import hold, lose_sight
 from pwlint.interpreter.replay import call_once
-from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Module, Native, Obj, Promise, Scope, Value
+from pwlint.interpreter.values import (
+    Arr,
+    Class,
+    Closure,
+    Foreign,
+    LinearClass,
+    Module,
+    Native,
+    Obj,
+    Promise,
+    Scope,
+    Value,
+)
 from pwlint.source import Site
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Op, is_nullish
@@ -85,7 +98,10 @@ def call_closure(
         scope.slots.update(this=m.unknown() if this is None else this, super=closure.home)
     for name in function.variables:
         scope.slots[name] = None
-    _bind_parameters(m, function.params, args, scope)
+    if function.takes_keywords:
+        _bind_by_name(m, function.params, (*closure.bound, *args), scope)
+    else:
+        _bind_parameters(m, function.params, args, scope)
     jump = execute(m, function.body, scope)
     if not jump:
         frame.results.append((m.regions, None))
@@ -126,6 +142,15 @@ def _bind_parameters(m: Machine, params: Sequence[ir.Binding], args: Sequence[Va
             scope.slots[param.target.id] = value
         else:
             _bind_part(m, param, value, scope, declares=True)
+
+
+def _bind_by_name(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value], scope: Scope) -> None:
+    for param, value in zip(params, arranged(m, params, args), strict=True):
+        if value is ABSENT:
+            value = m.unknown() if param.default is None else evaluate(m, param.default, scope)
+        if param.annotation is not None:
+            value = refine(m, value, param.annotation, scope)
+        bind(m, param.target, value, scope, declares=True)
 
 
 def _bind_part(m: Machine, part: ir.Binding, value: Value, scope: Scope, declares: bool) -> None:
@@ -198,6 +223,11 @@ def get_member(m: Machine, owner: Value, key: Value) -> Value:
         found = export_of(m, owner, key) if isinstance(key, str) else ABSENT
         return m.unknown() if found is ABSENT else found
     found = stored_member(m, owner, key)
+    if isinstance(found, Closure) and found.receives:
+        if isinstance(owner, Obj) and key not in owner.slots:
+            found = found.binding(owner if found.receives == "instance" else owner.cls)
+        elif isinstance(owner, Class) and found.receives == "class":
+            found = found.binding(owner)
     if isinstance(found, Closure) and found.is_getter:
         return call_closure(m, found, (), Site(m.file, 0, 0), owner, is_written=False)
     return found
@@ -210,6 +240,7 @@ def call_method(m: Machine, owner: Value, key: Value, args: Sequence[Value], nod
         is_own = not owner.is_map and (
             (key in owner.slots and not is_unknown(owner.slots[key]))
             or (owner.cls is not None and owner.cls.method(key) is not None)
+            or (isinstance(owner.cls, LinearClass) and owner.cls.holder(key) is not None)
         )
     elif isinstance(owner, (Class, Module)):
         is_own = True
@@ -221,6 +252,8 @@ def call_method(m: Machine, owner: Value, key: Value, args: Sequence[Value], nod
 
 
 def construct(m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
+    if isinstance(callee, LinearClass):
+        return callee.build(args, node)
     if isinstance(callee, Class):
         instance = Obj({}, m.tick(), callee)
         initialise(m, callee, instance, args, node)

@@ -41,6 +41,13 @@ def count_of(array: Arr) -> Term:
     return operation("count", (len(array.items), *dict.fromkeys(conditions)))
 
 
+def size_of(m: Machine, value: Value) -> Term:
+    """The number of items in a list or a plain object, and None for any other value."""
+    if isinstance(value, Obj) and value.cls is None:
+        return m.draw("unknown") if value.is_open else len(value.slots)
+    return count_of(value) if isinstance(value, Arr) else None
+
+
 def truth(value: Value) -> bool | None:
     if isinstance(value, SCALARS):
         return terms.truth(value)

@@ -19,7 +19,7 @@ from pwlint.interpreter.calls import (
     refine,
     set_fields,
 )
-from pwlint.interpreter.convert import is_symbolic, is_unknown, to_term, truth
+from pwlint.interpreter.convert import is_symbolic, is_unknown, size_of, to_term, truth
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import ABSENT, EVALUATORS, Machine, Spanned, evaluate
 from pwlint.interpreter.members import LONGEST_ARRAY, note_keyed_store, note_lookup, set_member, slot_key
@@ -41,7 +41,7 @@ from pwlint.interpreter.values import (
     Value,
 )
 from pwlint.source import Site
-from pwlint.trace.operators import apply, negate
+from pwlint.trace.operators import apply, both, negate
 from pwlint.trace.terms import Hole, Op, Term, concat, is_nullish
 
 SPREAD = "..."
@@ -236,6 +236,8 @@ def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
 
 
 def condition_term(m: Machine, value: Value) -> Term:
+    if m.library.empty_is_false and (size := size_of(m, value)) is not None:
+        return both(m.may_be_absent.get(value) or True, bool(size) if isinstance(size, int) else size)
     verdict = truth(value)
     if verdict is None:
         return to_term(m, value, depth=0)

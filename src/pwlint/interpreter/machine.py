@@ -14,6 +14,7 @@ from pwlint.interpreter.values import (
     Closure,
     Epoch,
     Foreign,
+    LinearClass,
     Maybe,
     Module,
     Obj,
@@ -63,6 +64,7 @@ class Library(Protocol):
     """What everything outside the project's source does. The interpreter names no library itself."""
 
     declared_names: frozenset[str]
+    empty_is_false: bool
 
     def declared(self, m: Machine, function: Closure, args: Sequence[Value], node: Spanned) -> Value:
         """A value that replaces the result of a project's function with one of the `declared_names`."""
@@ -74,6 +76,8 @@ class Library(Protocol):
     def instance(self, m: Machine, specifier: str, path: Sequence[str]) -> Value: ...
 
     def member(self, m: Machine, owner: Foreign, key: Value) -> Value: ...
+
+    def part(self, m: Machine, scalar: Term, key: Value) -> Value: ...
 
     def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value: ...
 
@@ -287,6 +291,8 @@ class Machine:
         return effect
 
     def note_read(self, store: Store, key: str, node: Spanned) -> None:
+        if isinstance(store, Obj) and isinstance(store.cls, LinearClass) and key not in store.slots:
+            store = store.cls.holder(key) or store
         if self.first_reads is not None and (store, key) not in self.kept:
             self.first_reads.add((store, key))
         leftover = self.leftovers.get((store, key))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from pwlint.interpreter.convert import count_of, from_term, is_symbolic, to_term
+from pwlint.interpreter.convert import count_of, is_symbolic, to_term
 from pwlint.interpreter.machine import ABSENT, Frame, Machine, Spanned
 from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import (
@@ -13,6 +13,7 @@ from pwlint.interpreter.values import (
     Class,
     Closure,
     Foreign,
+    LinearClass,
     Maybe,
     Module,
     Native,
@@ -46,7 +47,7 @@ def stored_member(m: Machine, owner: Value, key: Value) -> Value:
         return _array_member(m, owner, key)
     if isinstance(owner, SCALARS):
         # An absent owner is nearly always a value that was set somewhere out of view.
-        return from_term(m, apply("get", owner, to_term(m, key)))
+        return m.library.part(m, owner, key)
     if isinstance(owner, Class):
         for cls in owner.lineage():
             if key in cls.slots:
@@ -65,7 +66,9 @@ def _object_member(m: Machine, owner: Obj, key: Hashable) -> Value:
     if owner.is_map:
         return m.unknown() if owner.is_open or key != "size" else len(owner.slots)
     found = owner.slots.get(key, ABSENT)
-    if found is ABSENT and owner.cls is not None:
+    if found is ABSENT and isinstance(owner.cls, LinearClass):
+        found = holder.slots[key] if (holder := owner.cls.holder(key)) else ABSENT
+    elif found is ABSENT and owner.cls is not None:
         found = owner.cls if key == "constructor" else owner.cls.method(key) or ABSENT
     if found is not ABSENT:
         return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from pwlint import ir
 from pwlint.source import Site
@@ -76,6 +76,12 @@ class Obj(Store):
         return found
 
 
+class Keywords(Obj):
+    """The named arguments of a call."""
+
+    __slots__ = ()
+
+
 class Maybe(NamedTuple):
     """An item that is in a list only where its regions ran, and once for each of their passes."""
 
@@ -100,9 +106,12 @@ class Arr:
 
 
 class Closure(Store):
-    """`home` is the class of a method, which `super` starts from."""
+    """`home` is the class of a method, which `super` starts from.
 
-    __slots__ = ("home", "is_getter", "node", "scope")
+    `bound` are arguments that come before a caller's. Read as a member, it binds what `receives` says.
+    """
+
+    __slots__ = ("bound", "home", "is_getter", "node", "receives", "scope")
 
     def __init__(self, node: ir.Function, scope: Scope, born: int) -> None:
         self.slots = {}
@@ -111,6 +120,13 @@ class Closure(Store):
         self.scope = scope
         self.home: Class | None = None
         self.is_getter = False
+        self.bound: tuple[Value, ...] = ()
+        self.receives: Literal["", "instance", "class"] = ""
+
+    def binding(self, *args: Value) -> Closure:
+        copy = Closure(self.node, self.scope, self.born)
+        copy.slots, copy.is_getter, copy.bound = self.slots, self.is_getter, (*self.bound, *args)
+        return copy
 
     @property
     def site(self) -> Site:
@@ -136,6 +152,25 @@ class Class(Store):
     def method(self, name: Any) -> Closure | None:
         found = self.methods.get(name)
         return self.base.method(name) if found is None and isinstance(self.base, Class) else found
+
+
+class LinearClass(Class):
+    """A class with any number of bases, whose instances see all its slots. `build` makes an instance."""
+
+    __slots__ = ("bases", "build", "order")
+    bases: Sequence[Value]
+    order: list[Class]
+    build: Callable[[Sequence[Value], Spanned], Value]
+
+    def lineage(self) -> list[Class]:
+        return self.order
+
+    def holder(self, name: Any) -> Class | None:
+        return next((cls for cls in self.order if name in cls.slots), None)
+
+    def method(self, name: Any) -> Closure | None:
+        found = holder.slots[name] if (holder := self.holder(name)) else None
+        return found if isinstance(found, Closure) else None
 
 
 class Promise:

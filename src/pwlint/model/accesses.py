@@ -68,6 +68,10 @@ class Meeting(Generic[E]):
 def _axis(one: Access[Effect], other: Access[Effect]) -> Axis | None:
     a, b = one.execution, other.execution
     is_same_code = one.effect.site == other.effect.site and one.effect.chain == other.effect.chain
+    if a.launch.runner == "pytest" and a.routine.site == b.routine.site and a.routine.kind == "worker":
+        # One fixture, whichever file's trace shows it.
+        if a.project is b.project:
+            return "worker" if a.job != b.job and a.launch.workers != 1 else None
     if a.project is not b.project or a.repeat != b.repeat:
         return None if a.retry != b.retry else "project" if a.project is not b.project else "repeat"
     if a.routine.kind == b.routine.kind == "test":
@@ -138,7 +142,9 @@ class Reach:
         if not _may_both_run(one, other):
             return None
         axis = _axis(one, other)
-        if self.is_per_process and not (axis == "test" and can_share_process(a, b)):
+        # A pytest process also goes on through other browsers and reruns.
+        is_in_turn = axis == "test" or (axis != "worker" and a.launch.runner == "pytest")
+        if self.is_per_process and not (is_in_turn and can_share_process(a, b)):
             axis = None
         if axis and not (self.is_per_process or self.is_per_slot) and can_overlap(a, b):
             return Meeting(one, other, axis, overlaps=True)

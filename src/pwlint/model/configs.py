@@ -168,7 +168,10 @@ class Config:
             # A variable wins over the option, and starts from the working folder.
             if moved := next(filter(None, map(launch.variables.get, _VARIABLES.get(str(name), ()))), None):
                 given, base = moved, launch.folder
-            if (given or default) and name in table().config.reporters and not options.is_open:
+            if launch.runner == "pytest":
+                base, default = launch.folder, ""
+            is_known_reporter = launch.runner == "pytest" or name in table().config.reporters
+            if (given or default) and is_known_reporter and not options.is_open:
                 path = paths.resolve([base, given]) if given else f"{launch.package}/{default}"
                 label = f"the {name} reporter's {'folder' if default else 'file'}"
                 site = options[key].site if given else options.site

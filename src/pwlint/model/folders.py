@@ -36,6 +36,8 @@ class FolderClash:
 def _folder_name(file: str, titles: Sequence[Term]) -> str | None:
     if not all(isinstance(title, str) for title in titles):
         return None
+    if file.endswith(".py"):
+        return re.sub(r"[\W_]+", "-", " ".join(map(str, [file, *titles])).lower()).strip("-")
     return f"{_SPEC_ENDING.sub('', file).replace('/', '-')}-{sanitised(' '.join(map(str, titles)))}"
 
 
@@ -60,7 +62,7 @@ def folder_clashes(schedule: Schedule, lookalikes: list[list[tuple[Trace, int]]]
             both = ((one, other) for one in firsts for other in seconds if one.project is other.project)
             for one, other in list(both)[:1]:
                 # The very same title is an error of its own, which stops the file from loading.
-                if one.titles() != other.titles() and not _are_alternatives(one, other):
+                if one.titles() != other.titles() and not _are_alternatives(one, other) and _is_used(other):
                     file, *titles = other.titles()
                     yield FolderClash(one, other, _folder_name(str(file), titles) or "")
     for first, second in combinations(schedule.launch.projects, 2):
@@ -73,6 +75,14 @@ def folder_clashes(schedule: Schedule, lookalikes: list[list[tuple[Trace, int]]]
                 if first in runs and second in runs:
                     yield FolderClash(runs[first], runs[second], sanitised(names[1]))
                     break
+
+
+def _is_used(run: Execution) -> bool:
+    """pytest does not empty a test's folder, so it matters only when something is saved there."""
+    if run.launch.runner != "pytest" or (run.launch.captures and run.test and run.test.is_per_project):
+        return True
+    effects = (effect for each in run.trace.routines if run.index in each.tests for effect in each.effects)
+    return any(isinstance(each, FileEffect) and is_in_test_folder(each.path) for each in effects)
 
 
 def _are_alternatives(one: Execution, other: Execution) -> bool:

@@ -22,7 +22,7 @@ from pwlint.trace.terms import Hole, Op, Term, fields_of, is_known, kinds, liter
 from pwlint.workspace.globs import matches, regex_search
 from pwlint.workspace.paths import join
 
-DEFAULT_SPEC = re.compile(r"(?i)\.(?:spec|test)\.[cm]?[jt]sx?$")
+DEFAULT_SPEC = re.compile(r"(?i)\.(?:spec|test)\.[cm]?[jt]sx?$|/test_[^/]*\.py$|_test\.py$")
 _LOOPBACK = re.compile(r"//(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::1\])")
 # An editor asks about every spec again after each edit.
 _REMEMBERED_ANSWERS = 32_768
@@ -114,6 +114,15 @@ class Launch:
     forced: dict[str, Setting] = field(default_factory=dict)
     invocations: Sequence[Invocation] = ()
     replaced_reporters: Term = None
+    runner: Literal["playwright", "pytest"] = "playwright"
+    distribution: str = ""
+    """The `--dist` mode of xdist, or nothing without it."""
+
+    @property
+    def captures(self) -> dict[str, Setting]:
+        """In pytest, which of `trace`, `video` and `screenshot` are on."""
+        use = self.projects[0].use if self.runner == "pytest" else {}
+        return {key: use[key] for key in ("trace", "video", "screenshot") if key in use}
 
     @property
     def has_flaky_gate(self) -> bool:
@@ -141,6 +150,8 @@ class Launch:
             return part if verdict is None else part.args[1 if verdict else 2]
         if part.kind == "env":
             return self.variables.get(part.origin, part)
+        if part.kind == "distributed":
+            return bool(self.distribution)
         return self.folder if part.kind == "cwd" else part
 
     def backend(self, project: Project, host: Term) -> Backend:

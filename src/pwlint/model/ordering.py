@@ -36,6 +36,8 @@ class Dependency:
 def _are_serial(one: Execution, other: Execution) -> bool:
     if one.trace is not other.trace or not one.test or not other.test:
         return False
+    if one.launch.runner == "pytest":
+        return one.job == other.job or one.launch.workers == one.launch.shards == 1
     around = one.trace.ancestors(other.test)
     return any(
         group.mode == "serial" and any(group is each for each in around)

@@ -49,13 +49,16 @@ class Schedule:
         jobs: dict[tuple[Project, int], set[Hashable]] = {}
         for index in range(len(trace.tests)) if routine.kind == "load" else routine.tests:
             for first in self.attempts(trace, index):
-                seen = jobs.setdefault((first.project, first.repeat), set())
+                project = first.project if routine.is_per_project else self.launch.projects[0]
+                seen = jobs.setdefault((project, first.repeat), set())
                 if routine.kind != "test" and (first.job in seen or len(seen) > 1):
                     continue
                 seen.add(first.job)
-                for retry in range(min(first.retries, 2) + 1):
+                # pytest reruns a test in the same process, and keeps the wider fixtures.
+                is_retried = routine.kind == "test" or self.launch.runner != "pytest"
+                for retry in range(min(first.retries, 2) + 1 if is_retried else 1):
                     execution = copy(first)
-                    execution.routine, execution.retry = routine, retry
+                    execution.routine, execution.retry, execution.project = routine, retry, project
                     yield execution
 
     def all_attempts(self) -> Iterator[list[Execution]]:
@@ -68,7 +71,7 @@ class Schedule:
             test = trace.tests[index]
             self._first_attempts[key] = [
                 execution
-                for project in self._projects.get(trace.path, ())
+                for project in self._projects.get(trace.path, [])[: None if test.is_per_project else 1]
                 for repeat in range(min(project.repeat_each, 2))
                 for twin in range(1 + test.is_many)
                 if (execution := self._first_attempt(project, trace, index, repeat, twin))
@@ -97,12 +100,28 @@ class Schedule:
             tags = (tag for each in (*groups, test) for tag in each.tags)
             if not project.runs_title(" ".join(map(describe, [project.name, *execution.titles(), *tags]))):
                 return None
-        own = next((group.retries for group in reversed(groups) if group.retries is not None), None)
+        own = next((group.retries for group in reversed(groups) if group.retries is not None), test.retries)
         execution.retries = project.retries if own is None else retries_of(self.launch, Setting(value=own))
         execution.locks = frozenset(lock for each in (*groups, test) for lock in each.locks)
         execution.doubts = tuple(doubts)
         execution.job = project, repeat, trace.path, test.workers, _unit(project, trace, test, (index, twin))
+        if self.launch.runner == "pytest":
+            execution.job = _scheduled_together(execution, test)
         return execution
+
+
+def _scheduled_together(run: Execution, test: Test) -> Hashable:
+    """What xdist hands to a worker as one piece."""
+    match run.launch.distribution:
+        case "loadfile":
+            return run.trace.path
+        case "loadscope":
+            return run.trace.path, test.group
+        case "loadgroup" if test.affinity is not None:
+            return "group", test.affinity
+        case "each":
+            return "worker", run.repeat
+    return run.project, run.repeat, run.test_key
 
 
 def _unit(project: Project, trace: Trace, test: Test, alone: Hashable) -> Hashable:
@@ -127,6 +146,8 @@ def can_overlap(one: Execution, other: Execution) -> bool:
 def can_share_process(one: Execution, other: Execution) -> bool:
     if one.test is None or other.test is None:
         return False
+    if one.launch.runner == "pytest":
+        return True
     return (one.project, one.repeat, one.retry, one.test.workers) == (
         other.project,
         other.repeat,

@@ -162,7 +162,9 @@ class Suite:
 
     @cached_property
     def configs(self) -> list[Config]:
-        paths = dict.fromkeys(launch.config for launch in self.launches if launch.config)
+        paths = dict.fromkeys(
+            launch.config for launch in self.launches if launch.config and launch.runner == "playwright"
+        )
         return [Config([each for each in self._schedules if each.launch.config == path]) for path in paths]
 
     def is_fixture(self, name: str) -> bool:
@@ -172,7 +174,8 @@ class Suite:
     def unstable_declarations(self) -> Iterator[Declaration]:
         """The live tests and groups whose title is another in each process."""
         for schedule in self._schedules:
-            for trace in schedule.traces:
+            is_one_process = schedule.launch.runner == "pytest" and not schedule.launch.distribution
+            for trace in () if is_one_process else schedule.traces:
                 assigned = [*schedule.launch.assigned, *trace.assigned]
                 for index, each in self._visibility.ask(_computed_titles, trace):
                     if is_unstable(each.title, assigned) and schedule.attempts(trace, index):

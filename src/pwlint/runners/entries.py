@@ -47,7 +47,7 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
         if isinstance(effect, KeyedStore):
             m.state(Listing).mark(effect)
 
-    trace = _trace_of(m)
+    trace = trace_of(m)
     trace.uses_playwright |= bool(reporters)
     names = {fixture.name for fixtures in declared.fixtures.values() for fixture in fixtures}
     trace.fixtures = sorted(names | {"*"} if m.state(Usage).has_foreign_fixtures else names)
@@ -61,7 +61,7 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     return trace
 
 
-def _trace_of(m: Machine) -> Trace:
+def trace_of(m: Machine) -> Trace:
     trace = Trace(m.entry, modules=sorted(m.modules), problems=sorted(m.problems))
     trace.uses_playwright = m.state(Usage).is_imported
     trace.assigned = sorted(assigned_variables(m))
@@ -83,6 +83,6 @@ def _trace_config(sources: ProjectSources, entry: Entry) -> Trace:
     for name, variables in ENVIRONMENTS.items():
         m = Machine(entry.path, sources, Catalog(entry.knowledge))
         settings[name] = read_config(m, variables)
-    trace = _trace_of(m)
+    trace = trace_of(m)
     trace.settings, trace.uses_playwright = settings, m.state(Configs).is_defined
     return trace

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 
 from pwlint import ir
+from pwlint.frontends import lower
 from pwlint.source import Problem, Site
 from pwlint.workspace.files import Unreadable, Workspace
 from pwlint.workspace.memo import Memo
 from pwlint.workspace.packages import Resolver
+from pwlint.workspace.python_modules import PythonModules
 
 _ACTS_WHEN_LOADED = re.compile(rb"(?m)^[\w.]*\b(?:(?:before|after)(?:Each|All)|use|describe\.configure)\(")
 _DISPOSED_NAME = re.compile(rb"\busing\s+[\w$]+\s*(?::[^=]+)?=\s*(?:await\s+)?\Z")
@@ -19,6 +21,7 @@ class ProjectSources:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.resolver = Resolver(workspace)
+        self.python = PythonModules(workspace)
         self._lowered: dict[str, tuple[str, ir.Module]] = {}
         self._acts = Memo(workspace, lambda path: bool(_ACTS_WHEN_LOADED.search(self.text(path))))
 
@@ -29,11 +32,11 @@ class ProjectSources:
             return b""
 
     def locate(self, specifier: str, importer: str) -> str | None:
-        return self.resolver.resolve(specifier, importer)
+        return (self.python if importer.endswith(".py") else self.resolver).resolve(specifier, importer)
 
     def acts_when_loaded(self, path: str) -> bool:
         """Whether the module declares hooks, and so matters even if none of its names is used."""
-        return self._acts(path)
+        return not path.endswith(".py") and self._acts(path)
 
     def is_disposed(self, call: Site) -> bool:
         """Whether `using` declares the call's result. The IR has that as a plain constant."""
@@ -41,8 +44,6 @@ class ProjectSources:
         return bool(_DISPOSED_NAME.search(self.text(call.file), start, call.start))
 
     def code(self, path: str) -> ir.Module:
-        from pwlint.frontends.typescript import lower, lower_json
-
         try:
             source = self.workspace.source(path)
         except Unreadable as error:
@@ -51,5 +52,5 @@ class ProjectSources:
             )
         stamp = self.workspace.stamp(path)
         if path not in self._lowered or self._lowered[path][0] != stamp:
-            self._lowered[path] = stamp, (lower_json if path.endswith(".json") else lower)(path, source)
+            self._lowered[path] = stamp, lower(path, source)
         return self._lowered[path][1]

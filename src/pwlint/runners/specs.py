@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 
 from pwlint.interpreter.calls import call_back
-from pwlint.interpreter.convert import is_unknown, settled
+from pwlint.interpreter.convert import settled
 from pwlint.interpreter.expressions import condition_term
-from pwlint.interpreter.machine import ABSENT, Leftover, Machine
+from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import lose_sight
-from pwlint.interpreter.values import SCALARS, Closure, Maybe, Value
+from pwlint.interpreter.values import Closure
 from pwlint.runners.declarations import Declarations, Runnable, Scope
 from pwlint.runners.fixtures import Fixture, Pool, parameters_of
+from pwlint.runners.leftovers import forgetting
 from pwlint.runners.setup import Values, arguments, run_fixture, set_up
-from pwlint.trace.effects import Inherit, Phase
+from pwlint.trace.effects import Phase
 from pwlint.trace.files import Routine
 
 
@@ -106,7 +106,7 @@ class SpecRun:
         skips = [test.skip_when, *(self.declared.groups[outer.index].skip_when for outer in lineage)]
         is_skipped = any(condition is True for conditions in skips for condition in conditions)
         routine = self._routine(Routine("test", test.site, [index]))
-        with self.m.running(routine, "attempt"), self._forgetting(index, is_skipped):
+        with self.m.running(routine, "attempt"), forgetting(self.m, index, is_skipped):
             self._run_with_fixtures(self._pool(body, scope), steps, is_test=True)
         test.skip_when += routine.skip_when
 
@@ -132,42 +132,3 @@ class SpecRun:
         set_up(
             m, pool.in_order(wanted if is_test else wanted[len(pool.automatic()) :]), pool, values, run_steps
         )
-
-    @contextmanager
-    def _forgetting(self, index: int, is_skipped: bool) -> Iterator[None]:
-        """The next test cannot rely on what this one left in shared variables: it may not have run."""
-        m = self.m
-        resized, m.assigned = len(m.resized), {}
-        yield
-        rewritten = {m.leftovers[cell].site for cell in m.kept if cell in m.leftovers}
-        rewritten |= {
-            each.written for each in m.routine.effects if isinstance(each, Inherit) and each.is_optional
-        }
-        # A test that also sets the variable, or copes without it, does not need the other's value.
-        m.routine.effects[:] = [
-            effect
-            for effect in m.routine.effects
-            if not (isinstance(effect, Inherit) and effect.written in rewritten)
-        ]
-        for (store, key), before in m.kept.items():
-            was_unset = before is ABSENT or (isinstance(before, SCALARS) and (not before or before == -1))
-            if was_unset and not is_skipped and (store, key) in m.assigned:
-                m.leftovers[store, key] = Leftover(m.assigned[store, key], index)
-            after = store.slots.get(key, ABSENT)
-            if is_skipped or (after is ABSENT and before is not ABSENT):
-                store.slots.pop(key, None)
-                store.slots.update({} if before is ABSENT else {key: before})
-            elif after is not ABSENT and after != before and _is_scalar(after):
-                store.slots[key] = m.draw("carried")
-        grown = {array for array, _, _ in m.resized[resized:] if array.born < m.routine_born}
-        contents = {array: array.values() for array in grown}
-        m.undo_resizes(resized)
-        for array in () if is_skipped else grown:
-            # Whatever waits for this list later waits for this test's promises too.
-            lose_sight(m.array(contents[array]))
-            loop = m.region("loop", m.routine.site, m.draw("unknown"))
-            array.maybes = (*array.maybes[:1], Maybe((loop,), m.unknown()))[:2]
-
-
-def _is_scalar(value: Value) -> bool:
-    return isinstance(value, SCALARS) or is_unknown(value)

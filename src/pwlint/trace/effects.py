@@ -271,6 +271,13 @@ class Override(Effect, kw_only=True):
     value: Term = None
 
 
+class Bypass(Effect, kw_only=True):
+    """A context that a pytest `fixture` makes without the plugin. The suite records `own_captures` itself."""
+
+    fixture: str
+    own_captures: tuple[str, ...] = ()
+
+
 class Work(Effect):
     """Asynchronous work that a reporter starts."""
 
@@ -292,5 +299,6 @@ AnyEffect: TypeAlias = (
     | Position
     | ExpectedFailure
     | Override
+    | Bypass
     | Work
 )

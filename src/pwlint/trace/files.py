@@ -54,11 +54,19 @@ class Group(Declaration, omit_defaults=True):
 
 
 class Test(Declaration, omit_defaults=True):
-    """`regions` are the branches and loops around the declaration. `workers` names its worker fixtures."""
+    """`regions` are the branches and loops around the declaration. `workers` names its worker fixtures.
+
+    In pytest each parameter set is a test, whose ids come from `titled_at`. One that uses no browser
+    fixture runs once, not per project. `affinity` is its `xdist_group`.
+    """
 
     group: int = 0
     regions: tuple[Region, ...] = ()
     workers: int = 0
+    titled_at: Site | None = None
+    is_per_project: bool = True
+    affinity: Term = None
+    retries: int | None = None
 
     @property
     def is_many(self) -> bool:
@@ -82,6 +90,7 @@ class Routine(Struct, omit_defaults=True, eq=False):
     assertions: int = 0
     skip_when: list[Term] = field(default_factory=list)
     implied: list[str] = field(default_factory=list)
+    is_per_project: bool = True
 
 
 class Setting(Struct, omit_defaults=True):

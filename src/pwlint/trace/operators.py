@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from pwlint.trace import paths, strings
+from pwlint.trace import paths, python_strings, strings
 from pwlint.trace.terms import (
     Hole,
     Op,
@@ -78,7 +78,14 @@ def _equal(left: Term, right: Term) -> Term:
         return left == right
     if (left is None and is_nullish(right) is False) or (right is None and is_nullish(left) is False):
         return False
+    if _starts_otherwise(left, right) or _starts_otherwise(right, left):
+        return False
     return operation("==", (left, right))
+
+
+def _starts_otherwise(text: Term, constant: Term) -> bool:
+    first = pieces(text)[0]
+    return isinstance(first, str) and isinstance(constant, str) and not constant.startswith(first)
 
 
 def negate(term: Term) -> Term:
@@ -166,7 +173,7 @@ _WHEN_KNOWN: dict[str, Callable[..., Term]] = {
     "parseFloat": _parse_float,
     "parseInt": _parse_int,
     **strings.FUNCTIONS,
-    **{f".{name}": method for name, method in strings.METHODS.items()},
+    **{f".{name}": method for name, method in (strings.METHODS | python_strings.METHODS).items()},
 }
 
 PURE_FUNCTIONS = frozenset(name for name in _WHEN_KNOWN if name[0].isalpha())

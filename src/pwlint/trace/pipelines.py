@@ -45,6 +45,8 @@ class Invocation:
     is_certain: bool = True
     is_concurrent: bool = False
     follows_failure: bool = False
+    runs_playwright: bool = True
+    """False for a pytest that turns out to select no test with Playwright in it."""
 
     def repeats(self, other: Invocation) -> bool:
         is_same = (self.cwd, self.args) == (other.cwd, other.args)
@@ -134,7 +136,7 @@ class Step:
 
     @property
     def invocations(self) -> list[Invocation]:
-        return [each for each in self.actions if isinstance(each, Invocation)]
+        return [each for each in self.actions if isinstance(each, Invocation) and each.runs_playwright]
 
     @property
     def tests(self) -> list[Invocation]:
@@ -196,3 +198,7 @@ class Pipeline:
     system: Literal["github", "gitlab"]
     jobs: list[Job] = field(default_factory=list)
     shards_seen: int = 1
+
+    def pytest_commands(self) -> list[Invocation]:
+        actions = (each for job in self.jobs for step in job.steps for each in step.actions)
+        return [each for each in actions if isinstance(each, Invocation) and each.tool == "pytest"]

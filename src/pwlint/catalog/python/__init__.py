@@ -1,0 +1,33 @@
+"""What Python, pytest and common packages do. Their names start with `py.`, apart from JavaScript's."""
+
+from pwlint.catalog.python import (
+    builtins,
+    classes,
+    collections,
+    decorators,
+    files,
+    generators,
+    network,
+    operators,
+    processes,
+    randomness,
+    reports,
+    text,
+)
+from pwlint.catalog.python.library import PythonCatalog
+
+__all__ = [
+    "PythonCatalog",
+    "builtins",
+    "classes",
+    "collections",
+    "decorators",
+    "files",
+    "generators",
+    "network",
+    "operators",
+    "processes",
+    "randomness",
+    "reports",
+    "text",
+]

@@ -1,0 +1,54 @@
+"""What a handler needs to read a Python call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pwlint.catalog.registry import CALLS, Invocation
+from pwlint.interpreter.convert import settled
+from pwlint.interpreter.keywords import split
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.values import Value
+
+UNSEEN_RECEIVERS: dict[str, Callable[[Invocation], Value]] = {}
+"""By method name, for receivers that are not in view. A handler gives None when the call has another shape."""
+
+
+def given(c: Invocation, names: str) -> list[Value]:
+    """The arguments for these parameters, whether passed by position or by name."""
+    positional, keywords = split(c.args)
+    return [
+        positional[index] if index < len(positional) else keywords.slots.get(name)
+        for index, name in enumerate(names.split())
+    ]
+
+
+def named(c: Invocation, name: str) -> Value:
+    return split(c.args)[1].slots.get(name)
+
+
+def like(c: Invocation, name: str, args: Sequence[Value], owner: Value = None) -> Value:
+    """Does what the JavaScript call of this name does, and waits for it."""
+    owner = c.owner if owner is None else owner
+    return finished(CALLS[name](Invocation(c.m, name, owner, name.rpartition(".")[2], args, c.node)))
+
+
+def finished(result: Value) -> Value:
+    lose_sight(result)
+    return settled(result)
+
+
+def open_dictionary(m: Machine) -> Value:
+    made = m.object()
+    made.is_open = True
+    return made
+
+
+def spellings(module: str, names: str) -> list[str]:
+    return [f"py.{module}.{name}" for name in names.split()]
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.upper() if word in ("url", "http") else word.title() for word in rest)

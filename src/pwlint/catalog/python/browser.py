@@ -1,0 +1,126 @@
+"""Playwright's Python API, as the JavaScript calls that it stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from pwlint.catalog import playwright_api
+from pwlint.catalog.python.arguments import camel_case, finished, open_dictionary, spellings
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.catalog.registry import member as registered
+from pwlint.interpreter.convert import settled
+from pwlint.interpreter.keywords import split
+from pwlint.interpreter.machine import Library, Machine, Spanned
+from pwlint.interpreter.values import Foreign, Keywords, Obj, Promise, Value
+from pwlint.playwright_table import table
+from pwlint.source import Site
+
+_RENAMED = {
+    "query_selector": "$",
+    "query_selector_all": "$$",
+    "eval_on_selector": "$eval",
+    "eval_on_selector_all": "$$eval",
+    "expect_event": "waitForEvent",
+    "expect_navigation": "waitForNavigation",
+    "expect_request": "waitForRequest",
+    "expect_response": "waitForResponse",
+}
+_EVENTS = {"console_message": "console", "file_chooser": "filechooser", "request_finished": "requestfinished"}
+_POSITIONAL = """selector url url_or_request url_or_predicate har role test_id event expression user_data_dir
+    text value key files expected handler f""".split()
+_POSITIONAL_IN = {"saveAs": ["path"], "waitForTimeout": ["timeout"], "waitForLoadState": ["state"]}
+_NESTED = {"record_har_path": ("recordHar", "path"), "record_video_dir": ("recordVideo", "dir")}
+
+
+class Creations:
+    """Where the suite has made a context or a page straight from a browser, and which of them it traces."""
+
+    def __init__(self) -> None:
+        self.sites: dict[Value, Site] = {}
+        self.is_traced = False
+
+
+def is_playwrights(value: Foreign) -> bool:
+    return value.is_known and (value.name in playwright_api.classes() or value.name == "expectation")
+
+
+@cache
+def _names(kind: str) -> dict[str, str]:
+    members = table().matchers if kind == "expectation" else playwright_api.classes()[kind]
+    return {name.lower(): name for name in members}
+
+
+def _own_name(kind: str, key: str) -> str:
+    return _RENAMED.get(key) or _names(kind).get(key.replace("_", "").lower(), key)
+
+
+def options_of(m: Machine, keywords: Obj) -> Obj:
+    options = m.object()
+    options.is_open, options.literal = keywords.is_open, keywords.literal
+    for name, value in keywords.slots.items():
+        if name in _NESTED and value is not None:
+            options.slots[_NESTED[name][0]] = m.object(**{_NESTED[name][1]: value})
+        else:
+            options.slots[camel_case(str(name))] = value
+    return options
+
+
+def _arguments(m: Machine, key: str, args: Sequence[Value]) -> Sequence[Value]:
+    positional, keywords = split(args)
+    if len(positional) == len(args):
+        return args
+    rest = Keywords(dict(keywords.slots), m.serial)
+    rest.is_open, rest.literal = keywords.is_open, keywords.literal
+    leading = [rest.slots.pop(name) for name in _POSITIONAL_IN.get(key, _POSITIONAL) if name in rest.slots]
+    return [*positional, *leading, *([options_of(m, rest)] if rest.slots or rest.is_open else [])]
+
+
+def _is_asynchronous(m: Machine) -> bool:
+    """The sync API refuses to run inside a coroutine, and the async API works nowhere else."""
+    imported = {entry.specifier for entry in m.modules[m.file].code.imports} if m.file in m.modules else set()
+    is_only_sync = "playwright.sync_api" in imported and "playwright.async_api" not in imported
+    return m.frame.promise is not None and not is_only_sync
+
+
+def method(
+    m: Machine, script: Library, owner: Foreign, key: str, args: Sequence[Value], node: Spanned
+) -> Value:
+    if owner.name == "expectation" and key.startswith("not_"):
+        owner, key = m.known("expectation", owner, owner.args), key.removeprefix("not_")
+    name, is_wait = _own_name(owner.name, key), key.startswith("expect_")
+    if is_wait and name == key:
+        event = key.removeprefix("expect_")
+        name, args = "waitForEvent", [_EVENTS.get(event, event)]
+    result = script.method(m, owner, name, _arguments(m, name, args), node)
+    if owner.name in ("Browser", "BrowserType") and name.startswith(("new", "launchPersistent")):
+        m.state(Creations).sites[settled(result)] = m.site(node)
+    elif (owner.name, name) == ("Tracing", "start"):
+        m.state(Creations).is_traced = True
+    if is_wait:
+        return m.object(value=finished(result))
+    return finished(result) if isinstance(result, Promise) and not _is_asynchronous(m) else result
+
+
+def member(m: Machine, script: Library, owner: Foreign, key: Value) -> Value:
+    if owner.name == "Playwright" and key not in ("request", "selectors"):
+        return m.known("py.devices") if key == "devices" else m.known("BrowserType", owner)
+    if not isinstance(key, str):
+        return m.unknown()
+    name = _own_name(owner.name, key)
+    form = playwright_api.classes().get(owner.name, {}).get(name, "")
+    if form.startswith("call") and not name.startswith(("getBy", "locator", "on")):
+        # What takes no arguments and does not wait is a property here.
+        return script.method(m, owner, name, (), Site(m.file, 0, 0))
+    return script.member(m, owner, name)
+
+
+registered("py.devices.*")(lambda m, owner: open_dictionary(m))
+registered(*spellings("playwright", "sync_api async_api"))(lambda m, owner: owner)
+registered("py.playwright.expect")(lambda m, owner: m.known("expect"))
+calls(*spellings("playwright", "sync_playwright async_playwright"))(lambda c: c.m.known("Playwright"))
+
+
+@calls("Playwright.start")
+def _start(c: Invocation) -> Value:
+    return c.owner

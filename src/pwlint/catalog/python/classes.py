@@ -1,0 +1,146 @@
+"""Classes: their order of bases, their instances, and the fields of data classes and models."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from pwlint.catalog.python.arguments import finished, given, named, spellings
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.calls import call, call_method, get_member, refine
+from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.keywords import split
+from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.values import Arr, Class, Closure, Foreign, LinearClass, Obj, Value
+
+_MOST_ANCESTORS = 50
+
+
+@calls("py.syntax.class")
+def _class(c: Invocation) -> Value:
+    plain, *bases = c.args
+    assert isinstance(plain, Class)
+    cls = LinearClass(plain.node, plain.scope, None, plain.born)
+    cls.slots, cls.bases, cls.build = plain.slots, bases, partial(_instance, c.m, cls)
+    inherited = [each for base in bases if isinstance(base, Class) for each in base.lineage()]
+    # A base that several share comes after all of them.
+    cls.order = [cls, *reversed(dict.fromkeys(reversed(inherited)))][:_MOST_ANCESTORS]
+    for name, value in cls.slots.items():
+        if isinstance(value, Closure) and not value.bound:
+            value.receives = value.receives or ("" if value.slots.get("*static") else "instance")
+            cls.methods[name] = value
+    if c.m.definitions and c.m.definitions[-1] is plain:
+        c.m.definitions[-1] = cls
+    return cls
+
+
+def foreign_bases(cls: Class) -> list[Foreign]:
+    ancestors = (each for each in cls.lineage() if isinstance(each, LinearClass))
+    return [base for each in ancestors for base in each.bases if isinstance(base, Foreign)]
+
+
+def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned) -> Value:
+    if any(base.key.endswith("Enum") for base in foreign_bases(cls)):
+        return args[0] if args else m.unknown()
+    instance = Obj({}, m.tick(), cls)
+    instance.is_open = True
+    if cls.method("__init__"):
+        finished(call_method(m, instance, "__init__", args, node))
+        return instance
+    _set_fields(m, cls, instance, args, node)
+    _initialise_foreign(m, cls, args, node)
+    if cls.method("__post_init__"):
+        finished(call_method(m, instance, "__post_init__", (), node))
+    return instance
+
+
+def _initialise_foreign(m: Machine, cls: Class, args: Sequence[Value], node: Spanned) -> None:
+    for base in foreign_bases(cls):
+        if base.is_known:
+            call(m, base, args, node)
+
+
+def _set_fields(m: Machine, cls: LinearClass, instance: Obj, args: Sequence[Value], node: Spanned) -> None:
+    positional, keywords = split(args)
+    fields = {field.key: (field, each) for each in cls.order[::-1] for field in each.node.fields}
+    instance.slots.update(zip(fields, positional, strict=False))
+    instance.slots.update(keywords.slots)
+    for name, (field, home) in fields.items():
+        holder = cls.holder(name)
+        default = holder.slots[name] if holder else m.unknown()
+        if name in instance.slots:
+            value = instance.slots[name]
+        elif keywords.is_open:
+            value = m.unknown()
+        elif isinstance(default, Foreign) and default.name == "py.field" and default.args:
+            value, factory = default.args
+            value = value if factory is None else call(m, factory, (), node)
+        elif holder:
+            continue
+        else:
+            value = default
+        instance.slots[name] = refine(m, value, field.annotation, home.scope) if field.annotation else value
+
+
+@calls("py.dataclasses.field", "py.pydantic.Field", "py.attrs.field", "py.attr.ib")
+def _field(c: Invocation) -> Value:
+    default, factory = given(c, "default")[0], named(c, "default_factory") or named(c, "factory")
+    return c.m.known("py.field", None, [c.m.unknown() if default is None else default, factory])
+
+
+calls("py.syntax.super")(lambda c: c.m.known("py.super", None, c.args))
+
+
+@calls("py.super.*")
+def _inherited(c: Invocation) -> Value:
+    assert isinstance(c.owner, Foreign) and c.owner.args
+    home, receiver = c.owner.args
+    cls = receiver.cls if isinstance(receiver, Obj) else receiver
+    order = cls.lineage() if isinstance(cls, Class) else []
+    for each in order[order.index(home) + 1 :] if isinstance(home, Class) and home in order else ():
+        if isinstance(method := each.slots.get(c.key), Closure):
+            return call(c.m, method.binding(receiver) if method.receives else method, c.args, c.node)
+    if c.key == "__init__" and isinstance(home, Class):
+        _initialise_foreign(c.m, home, c.args, c.node)
+    return call(c.m, c.m.unknown(), c.args, c.node)
+
+
+@calls("py.syntax.type", "py.builtins.type")
+def _type(c: Invocation) -> Value:
+    value = c.arg(0)
+    return value.cls if isinstance(value, Obj) and value.cls else c.m.unknown()
+
+
+_BUILT_IN_TYPES: dict[str, type] = {"dict": Obj, "list": Arr, "tuple": Arr, "int": int, "bool": bool}
+
+
+def _is_instance(value: Value, kind: Value) -> bool | None:
+    if is_unknown(value):
+        return None
+    if isinstance(kind, Class):
+        return isinstance(value, Obj) and value.cls is not None and kind in value.cls.lineage()
+    name = kind.name if isinstance(kind, Foreign) else ""
+    if name.startswith("py.playwright.") and isinstance(value, Foreign):
+        return name.endswith(f".{value.name}")
+    # A path is kept as its text, so only other types can be ruled out for a string.
+    if name.removeprefix("py.builtins.") in _BUILT_IN_TYPES and isinstance(value, (str, int, Arr, Obj)):
+        return isinstance(value, _BUILT_IN_TYPES[name.removeprefix("py.builtins.")])
+    return None if name != "py.builtins.str" or not isinstance(value, (Arr, Obj, Foreign)) else False
+
+
+@calls("py.builtins.isinstance")
+def _isinstance(c: Invocation) -> Value:
+    kinds = c.arg(1)
+    verdicts = [_is_instance(c.arg(0), kind) for kind in (kinds.items if isinstance(kinds, Arr) else [kinds])]
+    return True if True in verdicts else c.m.unknown() if None in verdicts else False
+
+
+@calls("py.builtins.getattr")
+def _getattr(c: Invocation) -> Value:
+    found = get_member(c.m, c.arg(0), c.arg(1))
+    return c.arg(2) if found is None else found
+
+
+@calls("py.types.SimpleNamespace", *spellings("argparse", "Namespace"))
+def _namespace(c: Invocation) -> Value:
+    return c.m.object(**{str(name): value for name, value in split(c.args)[1].slots.items()})

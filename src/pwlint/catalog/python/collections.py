@@ -1,0 +1,112 @@
+"""Lists and dictionaries. Tuples and sets are lists too."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from pwlint.catalog.observations import note_subscript
+from pwlint.catalog.python.arguments import given, like, spellings
+from pwlint.catalog.python.generators import iterable
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.expressions import operate, spread_into
+from pwlint.interpreter.keywords import split
+from pwlint.interpreter.loops import as_array, entries_of, for_each, unknown_items, unroll_limit
+from pwlint.interpreter.machine import ABSENT
+from pwlint.interpreter.members import lookup, push, set_member, slot_key
+from pwlint.interpreter.values import Arr, Maybe, Obj, Value
+from pwlint.trace.terms import Hole, Op
+
+
+def _listed(c: Invocation, position: int = 0) -> Arr:
+    return as_array(c.m, iterable(c, position), c.node)
+
+
+@calls(*spellings("builtins", "list tuple set frozenset sorted reversed"))
+def _list(c: Invocation) -> Value:
+    source = _listed(c) if c.args else c.m.array(())
+    items = dict.fromkeys(source.items) if c.name.endswith("set") else source.items
+    return c.m.array(list(items)[:: -1 if c.name.endswith("reversed") else 1], source.maybes)
+
+
+@calls("py.builtins.range")
+def _range(c: Invocation) -> Value:
+    bounds = [bound for bound in c.args if isinstance(bound, int)]
+    if 0 < len(bounds) == len(c.args) < 4 and bounds[2:] != [0]:
+        if len(numbers := range(*bounds)[: unroll_limit(c.m) + 1]) <= unroll_limit(c.m):
+            return c.m.array(numbers)
+    loop = c.m.region("loop", c.node, to_term(c.m, c.args[-1] if c.args else None))
+    return c.m.array((), [Maybe((loop,), c.m.draw("index"))])
+
+
+@calls("py.builtins.enumerate")
+def _enumerate(c: Invocation) -> Value:
+    pairs, start = entries_of(c.m, _listed(c), c.node), given(c, "iterable start")[1] or 0
+    for pair in pairs.values():
+        if isinstance(pair, Arr):
+            pair.items = operate(c.m, "+", pair.items[0], start), pair.items[1]
+    return pairs
+
+
+@calls("py.builtins.zip", "py.itertools.product")
+def _combined(c: Invocation) -> Value:
+    lists = [_listed(c, position) for position in range(len(split(c.args)[0]))]
+    if any(each.maybes for each in lists) or not lists:
+        return unknown_items(c.m, c.m.unknown(), c.node)
+    columns = [each.items for each in lists]
+    rows = zip(*columns, strict=False) if c.name.endswith("zip") else product(*columns)
+    return c.m.array([c.m.array(row) for row, _ in zip(rows, range(1000), strict=False)])
+
+
+calls("py.builtins.map")(lambda c: like(c, "array.map", c.args[:1], _listed(c, 1)))
+calls("py.list.append")(lambda c: like(c, "array.push", c.args))
+calls("py.list.add")(lambda c: like(c, "array.add", c.args))
+calls("py.list.copy")(lambda c: like(c, "array.slice", ()))
+calls("py.list.pop")(lambda c: like(c, "array.shift" if c.args else "array.pop", ()))
+calls(*spellings("list", "sort index count"))(lambda c: c.m.unknown())
+
+
+@calls("py.list.extend")
+def _extend(c: Invocation) -> Value:
+    array = as_array(c.m, c.owner, c.node)
+    for_each(c.m, _listed(c), c.node, lambda item, index: push(c.m, array, [item]))
+    return None
+
+
+@calls("py.builtins.dict", "py.syntax.dict", "py.collections.OrderedDict")
+def _dictionary(c: Invocation) -> Value:
+    built = c.m.object()
+    for source in c.args:
+        if isinstance(source, Arr):
+            built = pairs if isinstance(pairs := like(c, "Object.fromEntries", [source]), Obj) else built
+        else:
+            spread_into(c.m, built, source)
+    return built
+
+
+calls("py.dict.items")(lambda c: like(c, "map.entries", ()))
+calls("py.dict.keys", "py.dict.values")(lambda c: like(c, f"map.{c.key}", ()))
+calls("py.dict.copy")(lambda c: like(c, "structuredClone", [c.owner]))
+calls("py.dict.update")(lambda c: like(c, "Object.assign", [c.owner, *c.args]))
+calls("py.copy.copy", "py.copy.deepcopy")(
+    lambda c: like(c, "structuredClone", c.args) if getattr(c.arg(0), "cls", 1) is None else c.m.unknown()
+)
+
+
+@calls(*spellings("dict", "get pop setdefault"))
+def _entry(c: Invocation) -> Value:
+    m, owner = c.m, c.owner
+    assert isinstance(owner, Obj)
+    key, first_effect = slot_key(m, owner, c.arg(0)), len(m.routine.effects)
+    if isinstance(key, str):
+        m.note_read(owner, key, c.node)
+    elif isinstance(key, (Hole, Op)) and len(c.args) == 1:
+        note_subscript(m, owner, key, c.node)
+    if len(c.args) > 1:
+        m.tolerate_absence(first_effect)
+    found = lookup(m, owner, key)
+    if c.key == "pop":
+        m.write(owner, key, ABSENT)
+    elif c.key == "setdefault" and found is None:
+        set_member(m, owner, c.arg(0), c.arg(1), c.node)
+    return c.arg(1) if found is None else found

@@ -1,0 +1,114 @@
+"""Generators, iteration and `with`. A generator runs whole, and each `yield` calls whoever consumes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from pwlint.catalog.python.arguments import finished, like, spellings
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.calls import call, call_back, call_method
+from pwlint.interpreter.loops import as_array, for_each
+from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.members import any_item, push
+from pwlint.interpreter.values import Arr, Closure, Foreign, LinearClass, Native, Obj, Value
+from pwlint.trace.effects import RecordEffect
+
+_GENERATOR = "py.generator"
+ENTERING: dict[str, Callable[[Invocation, Foreign], None]] = {}
+"""What entering a `with` block does, by the kind of its manager."""
+
+
+def is_generator(value: Value) -> bool:
+    return isinstance(value, Foreign) and value.name == _GENERATOR
+
+
+def drive(m: Machine, generator: Value, receiver: Value, node: Spanned) -> None:
+    assert isinstance(generator, Foreign) and generator.args
+    finished(call_back(m, generator.args[0], [receiver], node))
+
+
+calls("py.syntax.generator")(lambda c: c.m.known(_GENERATOR, None, c.args))
+
+
+@calls("py.syntax.iterate")
+def iterable(c: Invocation, position: int = 0) -> Value:
+    m, source = c.m, c.arg(position)
+    if is_generator(source):
+        items = Arr((), m.tick())
+        m.tick()
+
+        def collect(args: Sequence[Value], node: Spanned) -> Value:
+            push(m, items, list(args))
+            return m.unknown()
+
+        drive(m, source, Native(collect), c.node)
+        return items
+    if isinstance(source, Obj) and source.cls is None:
+        return like(c, "map.keys", (), source)
+    if isinstance(source, LinearClass):
+        members = (value for name, value in source.slots.items() if str(name)[0] != "_")
+        return m.array([member for member in members if not isinstance(member, Closure)])
+    return source
+
+
+@calls("py.syntax.yield_from")
+def _yield_from(c: Invocation) -> Value:
+    source, receiver = c.args
+
+    def pass_on(item: Value, index: Value) -> None:
+        call(c.m, receiver, [item], c.node)
+
+    if is_generator(source):
+        drive(c.m, source, receiver, c.node)
+    else:
+        for_each(c.m, iterable(c), c.node, pass_on)
+    return c.m.unknown()
+
+
+@calls("py.builtins.next", "py.builtins.anext")
+def _next(c: Invocation) -> Value:
+    items = as_array(c.m, iterable(c), c.node)
+    is_new = is_generator(c.arg(0)) or isinstance(c.arg(0), Arr)
+    is_first = is_new and getattr(c.arg(0), "born", 0) > c.m.routine_born
+    return items.items[0] if items.items and is_first else any_item(c.m, items)
+
+
+def _tolerating(m: Machine, body: Value, node: Spanned) -> bool:
+    first = len(m.routine.effects)
+    call(m, body, [m.unknown()], node)
+    for effect in m.routine.effects[first:]:
+        if isinstance(effect, RecordEffect):
+            effect.may_fail = True
+    return True
+
+
+@calls("py.syntax.manager")
+def _manager(c: Invocation) -> Value:
+    m, manager = c.m, c.arg(0)
+
+    def run(args: Sequence[Value], node: Spanned) -> Value:
+        body = args[0]
+        if is_generator(manager):
+            drive(m, manager, body, node)
+        elif isinstance(manager, Obj) and manager.cls is not None:
+            prefix = "__a" if manager.cls.method("__aenter__") else "__"
+            call(m, body, [finished(call_method(m, manager, f"{prefix}enter__", (), node))], node)
+            outer, m.regions = m.regions, (*m.regions, m.region("finally", node))
+            finished(call_method(m, manager, f"{prefix}exit__", [m.unknown() for _ in range(3)], node))
+            m.regions = outer
+        elif isinstance(manager, Foreign) and manager.name == "py.tolerance":
+            return _tolerating(m, body, node)
+        else:
+            entered = finished(manager)
+            if isinstance(entered, Foreign) and entered.name in ENTERING:
+                ENTERING[entered.name](c, entered)
+            call(m, body, [entered], node)
+            if isinstance(entered, Foreign) and entered.name in ("Browser", "BrowserContext", "Page"):
+                finished(call_method(m, entered, "close", (), node))
+        return None
+
+    return Native(run)
+
+
+calls("py.contextlib.suppress")(lambda c: c.m.known("py.tolerance"))
+calls(*spellings("contextlib", "contextmanager asynccontextmanager nullcontext"))(lambda c: c.arg(0))

@@ -1,0 +1,99 @@
+"""Finds the handler for a call or a member in Python code."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+
+from pwlint.catalog import playwright_api
+from pwlint.catalog.library import Catalog
+from pwlint.catalog.python import browser
+from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, camel_case, finished
+from pwlint.catalog.python.text import attribute_of
+from pwlint.catalog.registry import CALLS, GUESSES, NAMESPACES, Invocation
+from pwlint.interpreter.calls import call_method
+from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.machine import ABSENT, Machine, Spanned
+from pwlint.interpreter.modules import export_of, require
+from pwlint.interpreter.values import SCALARS, Arr, Foreign, Module, Obj, Promise, Value
+from pwlint.trace.terms import Term
+from pwlint.workspace.paths import is_absolute
+
+_PLAYWRIGHT = ("playwright", "pytest_playwright", "pytest_playwright_asyncio", "patchright")
+_PACKAGE = "npm:"
+
+
+class PythonCatalog(Catalog):
+    empty_is_false = True
+
+    def package(self, m: Machine, specifier: str) -> Value:
+        top = specifier.partition(".")[0]
+        if top in _PLAYWRIGHT:
+            m.state(playwright_api.Usage).is_imported = True
+            return m.known("py.playwright")
+        if f"py.{top}" in NAMESPACES:
+            return Foreign(f"py.{specifier}", m.tick(), m.epoch, f"py.{specifier}" in NAMESPACES)
+        return Foreign(_PACKAGE + specifier.rstrip("/"), m.tick(), m.epoch)
+
+    def global_value(self, m: Machine, name: str, module: Module) -> Value:
+        if name[0] == "*":
+            return m.known(f"py.syntax.{name[1:]}")
+        if f"py.builtins.{name}" in NAMESPACES:
+            return m.known(f"py.builtins.{name}")
+        if name in ("__file__", "__name__"):
+            return module.path if name == "__file__" else posixpath.basename(module.path).removesuffix(".py")
+        found = export_of(m, module, name) if name not in module.code.exports else ABSENT
+        return Foreign("", m.tick(), m.epoch, key=name) if found is ABSENT else found
+
+    def instance(self, m: Machine, specifier: str, path: Sequence[str]) -> Value:
+        if specifier.partition(".")[0] not in _PLAYWRIGHT or not path:
+            return None
+        m.state(playwright_api.Usage).is_imported = True
+        return m.known(path[-1]) if path[-1] in playwright_api.classes() else None
+
+    def member(self, m: Machine, owner: Foreign, key: Value) -> Value:
+        if browser.is_playwrights(owner):
+            return browser.member(m, super(), owner, key)
+        if isinstance(key, str) and owner.name.startswith(_PACKAGE) and owner.args is None:
+            if (module := _submodule(m, owner.name.removeprefix(_PACKAGE), key)) is not None:
+                return module
+        if key in ("test", "default") and not owner.is_known:
+            return owner.slots.setdefault(key, m.unknown())
+        return super().member(m, owner, "status" if key == "status_code" else key)
+
+    def part(self, m: Machine, scalar: Term, key: Value) -> Value:
+        found = attribute_of(m, scalar, key)
+        return super().part(m, scalar, key) if found is None else found
+
+    def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
+        if isinstance(callee, Obj) and callee.cls is not None and callee.cls.method("__call__"):
+            return call_method(m, callee, "__call__", args, node)
+        return super().call(m, callee, args, node)
+
+    def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
+        if isinstance(owner, Foreign) and browser.is_playwrights(owner):
+            return browser.method(m, super(), owner, key, args, node)
+        name = f"py.{_kind_of(owner)}.{key}"
+        if name in CALLS:
+            return CALLS[name](Invocation(m, name, owner, key, args, node))
+        if is_unknown(owner) or isinstance(owner, SCALARS):
+            if key in UNSEEN_RECEIVERS:
+                found = UNSEEN_RECEIVERS[key](Invocation(m, "", owner, key, args, node))
+                if found is not None:
+                    return found
+            key = camel_case(key) if camel_case(key) in GUESSES else key
+        result = super().method(m, owner, key, args, node)
+        is_own = isinstance(owner, Foreign) and owner.name.startswith("py.")
+        return finished(result) if isinstance(result, Promise) and not is_own else result
+
+
+def _kind_of(owner: Value) -> str:
+    if isinstance(owner, Obj):
+        return "instance" if owner.cls else "dict"
+    return "list" if isinstance(owner, Arr) else "text" if isinstance(owner, SCALARS) else ""
+
+
+def _submodule(m: Machine, package: str, name: str) -> Value:
+    """A folder needs no `__init__.py` to be a package."""
+    specifier = f"{package}/{name}" if is_absolute(package) else f"{package}.{name}"
+    return require(m, specifier, m.file) if m.sources.locate(specifier, m.file) else None

@@ -1,0 +1,61 @@
+"""HTTP clients, SQL cursors and ORMs."""
+
+from __future__ import annotations
+
+import re
+
+from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, finished, given, like, named, spellings
+from pwlint.catalog.registry import GUESSES, Invocation, calls
+from pwlint.interpreter.keywords import split
+from pwlint.interpreter.values import Foreign, Obj, Value
+
+_VERBS = "get head post put patch delete request"
+_PLACEHOLDER = re.compile(r"%s|%\((\w+)\)s|(?<![:\w']):(\w+)")
+
+
+@calls(*spellings("requests", "Session session"), *spellings("httpx", "Client AsyncClient"))
+@calls("py.aiohttp.ClientSession")
+def _client(c: Invocation) -> Value:
+    options = c.m.object(baseURL=named(c, "base_url"))
+    client = Foreign("py.client", c.m.tick(), c.m.epoch, True, None, "create", [options])
+    client.slots["headers"] = named(c, "headers") or c.m.unknown()
+    return client
+
+
+@calls(*(name for kind in ("requests", "httpx", "client") for name in spellings(kind, _VERBS)))
+def _request(c: Invocation) -> Value:
+    verb, url, data = given(c, "method url data") if c.key == "request" else [c.key, *given(c, "url data")]
+    if not isinstance(verb, str) or verb.lower() not in _VERBS.split()[:-1]:
+        return c.m.unknown()
+    own = c.owner.slots.get("headers") if isinstance(c.owner, Foreign) else None
+    options = c.m.object(headers=named(c, "headers") or (own if isinstance(own, Obj) else None))
+    body = [named(c, "json") or data] if verb.lower() in ("post", "put", "patch") else []
+    return like(c, f"axios.{verb.lower()}", [url, *body, options])
+
+
+def _guessed(c: Invocation, key: str, owner: Value, args: list[Value]) -> Value:
+    respelled = Invocation(c.m, "", owner, key, args, c.node)
+    found = next((result for guess in GUESSES[key] if (result := guess(respelled)) is not None), None)
+    return c.m.unknown() if found is None else finished(found)
+
+
+def _execute(c: Invocation) -> Value:
+    statement, values = c.arg(0), c.arg(1)
+    if not isinstance(statement, str):
+        return None
+    names = [first or second for first, second in _PLACEHOLDER.findall(statement)]
+    if isinstance(values, Obj):
+        values = c.m.array([values.slots.get(name, c.m.unknown()) for name in names])
+    return _guessed(c, "execute", c.owner, [_PLACEHOLDER.sub("?", statement), values])
+
+
+def _create(c: Invocation) -> Value:
+    """`User.objects.create(...)` is for the table `User`."""
+    manager = c.owner
+    if not isinstance(manager, Foreign) or manager.key != "objects":
+        return None
+    return _guessed(c, "create", manager.owner, [split(c.args)[1]])
+
+
+UNSEEN_RECEIVERS.update(execute=_execute, create=_create, create_user=_create)
+calls("py.sqlalchemy.text")(lambda c: c.arg(0))

@@ -1,0 +1,105 @@
+"""The syntax that the IR has no node for."""
+
+from __future__ import annotations
+
+from pwlint.catalog.python.arguments import like
+from pwlint.catalog.python.text import percent_formatted
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.calls import get_member
+from pwlint.interpreter.convert import from_term, to_term
+from pwlint.interpreter.expressions import operate, spread_into
+from pwlint.interpreter.loops import as_array
+from pwlint.interpreter.members import LONGEST_ARRAY
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.values import SCALARS, Arr, Foreign, Obj, Value
+from pwlint.trace import paths
+from pwlint.trace.operators import apply
+from pwlint.trace.terms import Term, pieces
+
+
+def joined(segments: list[Term]) -> Term:
+    """An absolute segment replaces those before it."""
+    rooted = [index for index, segment in enumerate(segments) if paths.is_absolute(segment)]
+    return paths.join(segments[rooted[-1] if rooted else 0 :]) or "."
+
+
+def _concatenated(c: Invocation, *lists: Value) -> Value:
+    parts = [as_array(c.m, each, c.node) for each in lists]
+    if sum(len(part.values()) for part in parts) > LONGEST_ARRAY:
+        return c.m.unknown()
+    return c.m.array(
+        [item for part in parts for item in part.items], [item for part in parts for item in part.maybes]
+    )
+
+
+@calls("py.syntax.operate")
+def _operate(c: Invocation) -> Value:
+    op, left, right = c.args
+    has_number = any(isinstance(side, (int, float)) for side in (left, right))
+    if op == "/" and not has_number:
+        return joined([c.term(1), c.term(2)])
+    if op == "%" and isinstance(left, str):
+        return percent_formatted(c.m, left, right)
+    if op == "+" and (isinstance(left, Arr) or isinstance(right, Arr)):
+        return _concatenated(c, left, right)
+    if op == "|" and isinstance(left, Obj):
+        merged = c.m.object()
+        spread_into(c.m, merged, left)
+        spread_into(c.m, merged, right)
+        return merged
+    if op == "//":
+        return apply("Math.floor", apply("/", c.term(1), c.term(2)))
+    if op == "*" and any(isinstance(side, (str, Arr)) for side in (left, right)):
+        return apply(".repeat", c.term(1), c.term(2)) if isinstance(left, str) else c.m.unknown()
+    return operate(c.m, str(op), left, right)
+
+
+@calls("py.syntax.contains")
+def _contains(c: Invocation) -> Value:
+    container, item = c.args
+    if isinstance(container, Foreign) and container.name == "env":
+        return apply("!=", to_term(c.m, get_member(c.m, container, item)), None)
+    if isinstance(container, Obj) and container.cls is None:
+        return like(c, "map.has", [item], container)
+    if isinstance(container, Arr) and not container.maybes and len(container.items) < 10:
+        verdict: Term = False
+        for each in container.items:
+            verdict = apply("?", to_term(c.m, operate(c.m, "==", item, each)), True, verdict)
+        return verdict
+    return apply(".includes", c.term(0), c.term(1))
+
+
+@calls("py.syntax.slice")
+def _slice(c: Invocation) -> Value:
+    owner, *bounds = c.args
+    if isinstance(owner, Arr):
+        return like(c, "array.slice", bounds, owner) if len(bounds) < 3 else c.m.unknown()
+    return from_term(c.m, apply(".slice" if len(bounds) < 3 else ".stride", *c.terms()))
+
+
+@calls("py.syntax.from_end")
+def _from_end(c: Invocation) -> Value:
+    owner = c.arg(0)
+    if isinstance(owner, Arr):
+        return like(c, "array.at", c.args[1:], owner)
+    if isinstance(owner, Foreign):
+        return Foreign("", c.m.tick(), c.m.epoch, False, owner, "at")
+    return apply(".at", c.term(0), c.term(1))
+
+
+@calls("py.syntax.format")
+def _format(c: Invocation) -> Value:
+    value = c.term(0)
+    return value if len(pieces(value)) > 1 else apply(".formatted", value, c.term(1))
+
+
+@calls("py.syntax.assert")
+def _assert(c: Invocation) -> Value:
+    matcher, is_negated, subject, *expected = c.args
+    lose_sight(subject)
+    if not isinstance(subject, (Foreign, Arr, Obj, *SCALARS)):
+        subject = c.m.unknown()
+    expectation = c.m.known("expectation", None, [subject])
+    if is_negated:
+        expectation = c.m.known("expectation", expectation, [subject])
+    return c.m.library.method(c.m, expectation, str(matcher), expected, c.node)

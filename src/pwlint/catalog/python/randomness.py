@@ -1,0 +1,30 @@
+"""Values that differ each time: random numbers, ids and the clock."""
+
+from __future__ import annotations
+
+from pwlint.catalog.python.arguments import spellings
+from pwlint.catalog.randomness import Seeding
+from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.values import Value
+from pwlint.trace.terms import Hole, operation
+
+# pytest puts text and numbers in a parameter's id, and only numbers the objects.
+calls(*spellings("uuid", "uuid1 uuid4 uuid7"))(lambda c: operation("object", [c.m.draw("random")]))
+calls(*spellings("datetime.datetime", "now utcnow"))(lambda c: operation("object", [c.m.draw("clock")]))
+calls("py.os.urandom")(lambda c: c.m.draw("random"))
+calls(*spellings("secrets", "token_hex token_urlsafe token_bytes choice randbelow"))(
+    lambda c: c.m.draw("random")
+)
+calls("py.os.getpid")(lambda c: Hole("random", "module", "process.pid"))
+calls(*spellings("time", "time time_ns monotonic perf_counter strftime"))(lambda c: c.m.draw("clock"))
+
+
+@calls(*spellings("random", "random randint randrange choice choices sample uniform getrandbits"))
+def _random(c: Invocation) -> Value:
+    return c.m.draw("unknown" if c.m.state(Seeding).is_seeded else "random")
+
+
+@calls("py.random.seed")
+def _seed(c: Invocation) -> Value:
+    c.m.state(Seeding).is_seeded = bool(c.args)
+    return None

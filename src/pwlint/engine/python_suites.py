@@ -1,0 +1,176 @@
+"""Which Python files are worth tracing, and the ways in which pytest is started on them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+
+from msgspec.structs import replace
+
+from pwlint.model.flags import Flags, known_variables
+from pwlint.model.launches import Launch
+from pwlint.model.pytest_flags import read_pytest_flags
+from pwlint.model.pytest_launches import build_pytest_launch
+from pwlint.options import Options
+from pwlint.runners.sources import ProjectSources
+from pwlint.source import Site
+from pwlint.trace.files import ENVIRONMENTS, UNSET, Trace
+from pwlint.trace.pipelines import Invocation, Pipeline, is_settled, readable
+from pwlint.workspace.paths import ancestors, join, parent
+from pwlint.workspace.pytest_config import PytestConfig
+
+_MANIFEST = re.compile(
+    r"/(?:[^/]*requirements[^/]*(?:/[^/]*)?\.(?:txt|in)|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|tox\.ini"
+    r"|(?:uv|poetry|pdm)\.lock|environment\.ya?ml|noxfile\.py)$"
+)
+_IMPORTS_PLAYWRIGHT = re.compile(rb"(?:from|import) +(?:pytest_)?playwright")
+_PLUGIN_FLAG = re.compile(rb"--(?:tracing|headed|browser-channel|slowmo|full-page-screenshot)\b")
+_MAY_USE_A_FIXTURE = re.compile(rb"page|context|browser|playwright|output_path")
+_SHARD_FLAGS = ("--shard-id", "--group", "--test-group")
+_SHOWN_FLAGS = ("--numprocesses", "--dist", "--browser", "--reruns")
+
+
+class PythonSuites:
+    def __init__(self, sources: ProjectSources, options: Options, pipelines: Sequence[Pipeline]) -> None:
+        self._sources = sources
+        self._options = options
+        self._pipelines = pipelines
+        self._configs = sources.python.configs
+        self._files = sources.workspace.files()
+        self._code = [path for path in self._files if path.endswith(".py")]
+
+    def entries(self) -> list[str]:
+        """The test files that may reach Playwright. A project that has nothing to do with it has none."""
+        text = self._sources.text
+        tests = [path for path in self._code if self._configs.for_folder(parent(path)).collects_file(path)]
+        if not tests or not self._depends_on_playwright():
+            return []
+        conftests = (path for path in self._code if path.endswith("/conftest.py"))
+        served = {
+            parent(path) for path in conftests if re.search(rb"playwright|page|pytest_plugins", text(path))
+        }
+        return [
+            path
+            for path in tests
+            if _MAY_USE_A_FIXTURE.search(text(path))
+            or not text(path)
+            or not served.isdisjoint(ancestors(path))
+        ]
+
+    def _depends_on_playwright(self) -> bool:
+        text = self._sources.text
+        manifests = (path for path in self._files if _MANIFEST.search(path))
+        return (
+            any(b"playwright" in text(path) for path in manifests)
+            or any(b"pytest-playwright" in text(pipeline.path) for pipeline in self._pipelines)
+            or any(_PLUGIN_FLAG.search(self._configs.for_folder(parent(path)).source) for path in self._code)
+            or any(_IMPORTS_PLAYWRIGHT.search(text(path)) for path in self._code)
+        )
+
+    def launches(self, traces: Sequence[Trace]) -> Iterator[Launch]:
+        """Each config by itself, and each command of a workflow that selects one of the traced tests."""
+        started = [
+            launch
+            for launch in self._started()
+            if any(launch.projects[0].runs_file(trace.path) for trace in traces)
+        ]
+        yield from started
+        by_config: dict[tuple[str, str], list[str]] = {}
+        for trace in traces:
+            config = self._configs.for_folder(parent(trace.path))
+            by_config.setdefault((config.path, config.folder), []).append(trace.path)
+        for files in by_config.values():
+            config = self._configs.for_folder(parent(files[0]))
+            is_started = any(launch.projects[0].runs_file(path) for launch in started for path in files)
+            for environment in ["laptop"] if is_started or not config.path else ENVIRONMENTS:
+                shown = (
+                    posixpath.relpath(config.path, self._options.cwd) if config.path else "pytest's defaults"
+                )
+                name = f"{shown} on {'CI' if environment == 'CI' else 'a laptop'}" if config.path else shown
+                launch = Launch(name, config.path or None, config.folder, UNSET, ENVIRONMENTS[environment])
+                yield self._build(launch, config, [], files)
+
+    @cached_property
+    def _paths(self) -> set[str]:
+        return {folder for path in self._code for folder in ancestors(path)}
+
+    def _flags(self, args: Sequence[str], cwd: str) -> Flags:
+        return read_pytest_flags(args, lambda word: join(cwd, word.partition("::")[0]) in self._paths)
+
+    def _started(self) -> Iterator[Launch]:
+        """The cells that differ only in their shard are one launch."""
+        launches: dict[str, Launch] = {}
+        for pipeline, job, each in (
+            (pipeline, job, each)
+            for pipeline in self._pipelines
+            for job in pipeline.jobs
+            for step in job.steps
+            for each in step.actions
+            if isinstance(each, Invocation) and each.tool == "pytest"
+        ):
+            args = [*_words(each.variables.get("PYTEST_ADDOPTS", "")), *each.args]
+            flags = self._flags(args, each.cwd)
+            given = {name: values for name, values in flags.given.items() if name not in _SHARD_FLAGS}
+            key = repr((each.site, each.cwd, given, flags.filters))
+            if key in launches:
+                launches[key].invocations = [*launches[key].invocations, each]
+            elif not given.keys() & {"--collect-only", "--co", "--version", "--help"}:
+                shown = [f"{name}={value}" for name in _SHOWN_FLAGS for value in given.get(name, ())]
+                name = f"job {job.name} of {posixpath.relpath(pipeline.path, self._options.cwd)}"
+                launches[key] = self._from_command(
+                    readable(f"{name} ({', '.join(shown)})") if shown else name, each, args
+                )
+        return iter(launches.values())
+
+    def _from_command(self, name: str, command: Invocation, args: list[str]) -> Launch:
+        flags = self._flags(args, command.cwd)
+        named = [join(command.cwd, word.partition("::")[0]) for word in flags.filters if is_settled(word)]
+        chosen = flags.last("--config-file")
+        config = self._configs.in_file(join(command.cwd, chosen)) if chosen else None
+        config = config or self._configs.for_folder(posixpath.commonpath(named) if named else command.cwd)
+        if not named and command.cwd == config.folder and not flags.filters:
+            named = [join(config.folder, path) for path in config["testpaths"]]
+        variables = {**known_variables(command.variables), **ENVIRONMENTS["CI"]}
+        varying = re.compile("SHARD|NODE_INDEX|GROUP")
+        variables = {name: value for name, value in variables.items() if not varying.search(name)}
+        launch = Launch(name, config.path or None, command.cwd, UNSET, variables, invocations=[command])
+        return self._build(launch, config, args, named or [command.cwd])
+
+    def _build(self, launch: Launch, config: PytestConfig, args: list[str], targets: list[str]) -> Launch:
+        keys = {"--base-url": config["base_url"], "--reruns": config["reruns"]}
+        variable = launch.variables.get("PYTEST_BASE_URL")
+        defaults = [f"{flag}={words[0]}" for flag, words in keys.items() if words]
+        defaults += [f"--base-url={variable}"] if isinstance(variable, str) else []
+        own = self._flags(args, launch.folder)
+        overridden = [each[8:] for each in own.given.get("--override-ini", ()) if each.startswith("addopts=")]
+        options = _words(overridden[-1]) if overridden else config["addopts"]
+        launch.flags = self._flags([*defaults, *options, *args], launch.folder)
+        launch.runner, launch.package = "pytest", config.folder
+        what_if = self._options.what_if
+        for declared in self._options.knowledge.schedules:
+            if declared.config == config.path:
+                launch.has_backend_per_shard = declared.backend_per_shard
+                what_if = replace(
+                    what_if,
+                    workers=what_if.workers or declared.workers,
+                    shards=what_if.shards or declared.shards,
+                )
+        return build_pytest_launch(launch, targets, partial(_site_of, launch, own, config), what_if)
+
+
+def _site_of(launch: Launch, own: Flags, config: PytestConfig, flag: str) -> Site:
+    if flag in own.given:
+        return launch.invocations[0].site
+    spellings = (flag, "-n") if flag == "--numprocesses" else (flag,)
+    word = next((word for word in config["addopts"] if word.startswith(spellings)), "")
+    return config.site("addopts", word) if word else config.site(flag[2:].replace("-", "_"))
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return []

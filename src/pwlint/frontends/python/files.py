@@ -1,0 +1,31 @@
+"""Lowers whole files."""
+
+from __future__ import annotations
+
+import posixpath
+
+from pwlint import ir
+from pwlint.frontends.python import definitions, expressions, imports, literals, statements
+from pwlint.frontends.python.context import Context
+from pwlint.frontends.python.grammar import parse
+from pwlint.frontends.trees import first_error
+
+_EXPRESSIONS = definitions.EXPRESSIONS | expressions.EXPRESSIONS | literals.EXPRESSIONS
+_STATEMENTS = definitions.STATEMENTS | imports.STATEMENTS | statements.STATEMENTS
+
+
+def lower(path: str, source: bytes) -> ir.Module:
+    """Never raises: what cannot be read is listed in the module's problems."""
+    root = parse(source)
+    cx = Context(path, source, _EXPRESSIONS, _STATEMENTS)
+    module = cx.module
+    if root.has_error:
+        cx.report(*first_error(root), "syntax", "syntax error; the code around it is not analysed")
+    if path.endswith("/__init__.py"):
+        # A name that the package does not define may be one of its modules.
+        module.star_exports.append(posixpath.dirname(path) + "/")
+    module.body = cx.block(root).body
+    imported = {entry.local for entry in module.imports}
+    module.variables = tuple(name for name in cx.scope.assigned if name not in imported)
+    module.exports = {name: name for name in (*module.variables, *imported)}
+    return module

@@ -1,0 +1,23 @@
+"""The tree-sitter grammar, loaded on first use."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node
+
+
+@cache
+def _language() -> Language:
+    import tree_sitter
+    import tree_sitter_python
+
+    return tree_sitter.Language(tree_sitter_python.language())
+
+
+def parse(source: bytes) -> Node:
+    import tree_sitter
+
+    return tree_sitter.Parser(_language()).parse(source).root_node

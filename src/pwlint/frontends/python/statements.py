@@ -1,0 +1,169 @@
+"""Control flow."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pwlint import ir
+from pwlint.frontends.python.context import Context, StatementHandler, assign, intrinsic
+from pwlint.frontends.python.expressions import comparisons
+from pwlint.frontends.trees import MAX_DEPTH, first_part, parts_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MATCHERS = {
+    "==": "toBe",
+    "!=": "toBe",
+    "<": "toBeLessThan",
+    "<=": "toBeLessThanOrEqual",
+    ">": "toBeGreaterThan",
+    ">=": "toBeGreaterThanOrEqual",
+    "in": "toContain",
+    "not in": "toContain",
+}
+
+
+def _body(cx: Context, node: Node) -> ir.Block:
+    return cx.block(next((part for part in parts_of(node) if part.type == "block"), None))
+
+
+def _head(node: Node) -> tuple[int, int]:
+    colon = next((child for child in node.children if child.type == ":"), node)
+    return node.start_byte, colon.end_byte
+
+
+def _first_of(arms: list[tuple[ir.Expr | None, ir.Block, Node]]) -> list[ir.Stmt]:
+    """Runs the first arm whose test holds, or that has none."""
+    chain: ir.Stmt | None = None
+    for test, body, node in reversed(arms[:MAX_DEPTH]):
+        chain = body if test is None else ir.If(test, body, chain, *node.byte_range)
+    return [chain] if chain else []
+
+
+def _if(cx: Context, node: Node) -> list[ir.Stmt]:
+    return _first_of(
+        [
+            (None if arm.type == "else_clause" else cx.field(arm, "condition"), _body(cx, arm), arm)
+            for arm in (node, *node.children_by_field_name("alternative"))
+        ]
+    )
+
+
+def _case_test(cx: Context, subject: ir.Name, clause: Node) -> ir.Expr | None:
+    """Only constants are compared. Any other pattern may match."""
+    patterns = [part for part in parts_of(clause) if part.type == "case_pattern"]
+    if len(patterns) != 1 or clause.child_by_field_name("guard"):
+        return ir.Opaque([])
+    if cx.text(patterns[0]) == "_":
+        return None
+    pattern = first_part(patterns[0])
+    choices = parts_of(pattern) if pattern and pattern.type == "union_pattern" else parts_of(patterns[0])
+    if not choices or any(
+        each.type not in ("string", "integer", "true", "false", "none") for each in choices
+    ):
+        return ir.Opaque([])
+    listed = ir.ArrayLiteral([*map(cx.expression, choices)], *clause.byte_range)
+    return intrinsic("contains", clause, listed, subject)
+
+
+def _match(cx: Context, node: Node) -> list[ir.Stmt]:
+    subject = cx.bind(f"*subject {node.start_byte}", node.start_byte)
+    clauses = parts_of(node.child_by_field_name("body"))
+    arms = [(_case_test(cx, subject, clause), _body(cx, clause), clause) for clause in clauses]
+    return [assign(subject, cx.field(node, "subject"), node), *_first_of(arms)]
+
+
+def _loop(cx: Context, node: Node) -> list[ir.Stmt]:
+    loop: ir.Stmt
+    if node.type == "while_statement":
+        loop = ir.Loop([], cx.field(node, "condition"), None, _body(cx, node), *_head(node))
+    else:
+        source = intrinsic("iterate", node, cx.field(node, "right"))
+        target = cx.target(node.child_by_field_name("left"))
+        loop = ir.ForEach(target, source, _body(cx, node), *_head(node), declares=False)
+    otherwise = node.child_by_field_name("alternative")
+    return [loop, *_first_of([(ir.Opaque([]), _body(cx, otherwise), otherwise)] if otherwise else [])]
+
+
+def _handler(cx: Context, clause: Node) -> ir.Block:
+    named = (part for part in parts_of(clause) if part.type == "as_pattern")
+    errors = [assign(cx.target(each.child_by_field_name("alias")), ir.Opaque([]), each) for each in named]
+    return ir.Block([*errors, *_body(cx, clause).body], False)
+
+
+def _try(cx: Context, node: Node) -> list[ir.Stmt]:
+    body, final = _body(cx, node), None
+    arms: list[tuple[ir.Expr | None, ir.Block, Node]] = []
+    for clause in parts_of(node):
+        if clause.type.startswith("except"):
+            arms.append((ir.Opaque([]), _handler(cx, clause), clause))
+        elif clause.type == "else_clause":
+            body.body += _body(cx, clause).body
+        elif clause.type == "finally_clause":
+            final = _body(cx, clause)
+    handler = ir.Block(_first_of([*arms[:-1], (None, *arms[-1][1:])]), False) if arms else None
+    return [ir.Try(body, None, handler, final, *node.byte_range)]
+
+
+def _with(cx: Context, node: Node) -> list[ir.Stmt]:
+    items: list[tuple[ir.Expr, ir.Target | None, Node]] = []
+    for part in parts_of(first_part(node))[:MAX_DEPTH]:
+        value, target = part.child_by_field_name("value") or part, None
+        if value.type == "parenthesized_expression":
+            value = first_part(value) or value
+        if value.type == "as_pattern":
+            value, target = first_part(value) or value, cx.target(value.child_by_field_name("alias"))
+        items.append((intrinsic("manager", value, cx.expression(value)), target, value))
+    body = _body(cx, node)
+    for manager, target, value in reversed(items):
+        body = ir.Block([ir.With(manager, target, body, *value.byte_range)], False)
+    return body.body
+
+
+def _assert(cx: Context, node: Node) -> list[ir.Stmt]:
+    """As the matcher that says the same: its name, whether it is negated, the subject and what is expected."""
+    test, is_negated = first_part(node), False
+    while test is not None and test.type in ("not_operator", "parenthesized_expression"):
+        test, is_negated = first_part(test), is_negated != (test.type == "not_operator")
+    matcher, operands = "toBeTruthy", [test]
+    if test is not None and test.type == "comparison_operator" and len(pairs := comparisons(test)) == 1:
+        op, left, right = pairs[0]
+        matcher, is_negated = _MATCHERS.get(op, "toBe"), is_negated != (op in ("!=", "not in"))
+        operands = [right, left] if matcher == "toContain" else [left, right]
+    check = intrinsic("assert", node, ir.Const(matcher), ir.Const(is_negated), *map(cx.expression, operands))
+    return [ir.Evaluate(check, *node.byte_range)]
+
+
+def _outer_names(cx: Context, node: Node) -> list[ir.Stmt]:
+    cx.scope.outer_names.update(map(cx.text, parts_of(node)))
+    return []
+
+
+def _expression(cx: Context, node: Node) -> list[ir.Stmt]:
+    return [ir.Evaluate(cx.expression(part), *node.byte_range) for part in parts_of(node)]
+
+
+def _delete(cx: Context, node: Node) -> list[ir.Stmt]:
+    return [ir.Evaluate(ir.Unary("delete", cx.expression(first_part(node))), *node.byte_range)]
+
+
+STATEMENTS: dict[str, StatementHandler] = {
+    "expression_statement": _expression,
+    "if_statement": _if,
+    "match_statement": _match,
+    "for_statement": _loop,
+    "while_statement": _loop,
+    "try_statement": _try,
+    "with_statement": _with,
+    "assert_statement": _assert,
+    "global_statement": _outer_names,
+    "nonlocal_statement": _outer_names,
+    "delete_statement": _delete,
+    "return_statement": lambda cx, node: [ir.Return(cx.expression(x) if (x := first_part(node)) else None)],
+    "raise_statement": lambda cx, node: [ir.Throw(cx.expression(first_part(node)), *node.byte_range)],
+    "break_statement": lambda cx, node: [ir.Jump("break")],
+    "continue_statement": lambda cx, node: [ir.Jump("continue")],
+    "pass_statement": lambda cx, node: [],
+    "type_alias_statement": lambda cx, node: [],
+}

@@ -1,0 +1,35 @@
+"""Blocks that a context manager runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pwlint import ir
+from pwlint.interpreter.calls import bind, call
+from pwlint.interpreter.machine import EXECUTORS, Machine, Spanned, evaluate, execute
+from pwlint.interpreter.values import Native, Scope, Value
+
+
+def _with(m: Machine, node: ir.With, scope: Scope) -> str | None:
+    frame, file = m.frame, m.file
+    jumps: list[str | None] = []
+
+    def run_body(args: Sequence[Value], at: Spanned) -> Value:
+        if jumps:
+            return None
+        # The manager's own calls are open, but the body belongs to the function that it stands in.
+        inner = m.frame, m.file
+        m.frame, m.file = frame, file
+        if node.target is not None:
+            bind(m, node.target, args[0], scope, declares=False)
+        jumps.append(execute(m, node.body.body, scope))
+        m.frame, m.file = inner
+        return None
+
+    swallows = call(m, evaluate(m, node.manager, scope), [Native(run_body)], node) is True
+    if not jumps:
+        run_body([m.unknown()], node)
+    return None if swallows and jumps[0] == "throw" else jumps[0]
+
+
+EXECUTORS[ir.With] = _with

@@ -1,0 +1,1 @@
+"""Starts a Python file as pytest would, with pytest-playwright and xdist."""

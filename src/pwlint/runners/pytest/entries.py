@@ -1,0 +1,35 @@
+"""From a Python test file to its trace."""
+
+from __future__ import annotations
+
+from pwlint.catalog.playwright_api import Usage
+from pwlint.catalog.python import PythonCatalog
+from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.promises import settle_fates
+from pwlint.runners.entries import trace_of
+from pwlint.runners.pytest import context
+from pwlint.runners.pytest.collection import Collection
+from pwlint.runners.pytest.plugins import PLAYWRIGHT
+from pwlint.runners.pytest.session import Session
+from pwlint.runners.sources import ProjectSources
+from pwlint.trace.files import Entry, Trace
+
+
+def trace_python(sources: ProjectSources, entry: Entry) -> Trace:
+    m = Machine(entry.path, sources, PythonCatalog(entry.knowledge))
+    m.loading.is_per_project = False
+    context.become(m, context.DISTRIBUTED)
+    collection = Collection(m, sources)
+    collection.collect()
+    # What a conftest imports for other tests says nothing about these.
+    m.state(Usage).is_imported = b"playwright" in sources.text(entry.path)
+    routines = [m.loading, *Session(m, collection).run()]
+    settle_fates(m)
+    trace = trace_of(m)
+    trace.problems += collection.config.problems
+    trace.uses_playwright |= any(each in PLAYWRIGHT for item in collection.items for each in item.fixtures)
+    if trace.uses_playwright:
+        trace.fixtures = sorted({fixture.name for fixture in collection.fixtures})
+        trace.groups, trace.tests = collection.groups, collection.tests
+        trace.routines = [routine for routine in routines if routine.effects]
+    return trace

@@ -1,0 +1,100 @@
+"""The `pytest` module: what its decorators note on a function, and the calls that end a test."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pwlint.catalog.python.arguments import spellings
+from pwlint.catalog.registry import Invocation, calls, member
+from pwlint.interpreter.branches import condition_of
+from pwlint.interpreter.calls import THROWN
+from pwlint.interpreter.keywords import split
+from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Native, Obj, Store, Value
+from pwlint.source import Site
+
+FIXTURE = "*fixture"
+_MARKS = "pytestmark"
+
+
+@dataclass(frozen=True)
+class Mark:
+    name: str
+    args: Sequence[Value]
+    site: Site
+
+    def argument(self, position: int, name: str) -> Value:
+        positional, keywords = split(self.args)
+        return positional[position] if position < len(positional) else keywords.slots.get(name)
+
+
+class Marks:
+    def __init__(self) -> None:
+        self.known: dict[Value, Mark] = {}
+
+
+def _mark(m: Machine, mark: Mark) -> Value:
+    value = m.known("py.mark")
+    m.state(Marks).known[value] = mark
+    return value
+
+
+def listed_marks(m: Machine, value: Value) -> list[Mark]:
+    known = m.state(Marks).known
+    return [known[each] for each in (value.values() if isinstance(value, Arr) else [value]) if each in known]
+
+
+def marks_on(m: Machine, holder: Store) -> list[Mark]:
+    """The innermost decorator comes first."""
+    return listed_marks(m, holder.slots.get(_MARKS))
+
+
+@member("py.pytest.mark.*")
+def _bare_mark(m: Machine, lookup: Foreign) -> Value:
+    return _mark(m, Mark(str(lookup.args[0]) if lookup.args else "", (), Site(m.file, 0, 0)))
+
+
+calls("py.pytest.mark.*")(lambda c: _mark(c.m, Mark(c.key, c.args, c.site)))
+
+
+@calls("py.mark")
+def _apply(c: Invocation) -> Value:
+    mark, target = c.m.state(Marks).known[c.owner], c.arg(0)
+    if len(c.args) != 1 or not isinstance(target, (Closure, Class)):
+        return _mark(c.m, Mark(mark.name, c.args, c.site))
+    earlier = target.slots.get(_MARKS)
+    applied = _mark(c.m, Mark(mark.name, mark.args, c.site))
+    target.slots[_MARKS] = c.m.array([*(earlier.items if isinstance(earlier, Arr) else [earlier]), applied])
+    return target
+
+
+@calls("py.pytest.fixture", "py.pytest.yield_fixture", "py.pytest_asyncio.fixture")
+def _fixture(c: Invocation) -> Value:
+    positional, keywords = split(c.args)
+
+    def note(args: Sequence[Value], node: Spanned) -> Value:
+        if args and isinstance(args[0], Closure):
+            args[0].slots[FIXTURE] = Obj(dict(keywords.slots), c.m.serial)
+        return args[0] if args else None
+
+    return note(positional, c.node) if c.callbacks() else Native(note)
+
+
+calls("py.pytest.param")(lambda c: c.m.known("py.param", None, c.args))
+
+
+@calls(*spellings("pytest", "skip xfail fail exit"))
+def _end(c: Invocation) -> Value:
+    m = c.m
+    m.note_change(m.routine_born)
+    if c.key == "skip" and (m.routine is not m.loading or m.file == m.entry):
+        m.routine.skip_when.append(condition_of(m, m.regions))
+    m.routine.assertions += c.key == "fail"
+    return Foreign(THROWN, m.tick(), m.epoch)
+
+
+@calls("py.pytest.raises")
+def _raises(c: Invocation) -> Value:
+    c.m.routine.assertions += 1
+    return c.m.known("py.tolerance")
