@@ -52,6 +52,7 @@ class EvidenceNotUploaded(Rule):
     name = "evidence-not-uploaded"
     family = "ci"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

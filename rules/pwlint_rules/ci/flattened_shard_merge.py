@@ -80,6 +80,7 @@ class FlattenedShardMerge(Rule):
     name = "flattened-shard-merge"
     family = "ci"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for workflow in suite.workflows:

@@ -48,6 +48,7 @@ class JobTimeoutLosesReport(Rule):
     name = "job-timeout-loses-report"
     family = "ci"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

@@ -58,6 +58,7 @@ class RerunReplacesArtifact(Rule):
     name = "rerun-replaces-artifact"
     family = "ci"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

@@ -49,12 +49,15 @@ class RetryOutsidePlaywright(Rule):
     name = "retry-outside-playwright"
     family = "ci"
     severity = "advice"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for workflow in suite.workflows:
             for job in workflow.jobs:
                 gates = [
-                    launch.settings["failOnFlakyTests"] for launch in job.launches if launch.has_flaky_gate
+                    launch.settings["failOnFlakyTests"]
+                    for launch in job.launches
+                    if launch.has_flaky_gate and launch.runner == "playwright"
                 ]
                 for site in job.outside_retries() if gates else ():
                     yield Finding(

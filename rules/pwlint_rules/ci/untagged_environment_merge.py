@@ -59,6 +59,7 @@ class UntaggedEnvironmentMerge(Rule):
     name = "untagged-environment-merge"
     family = "ci"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

@@ -35,6 +35,7 @@ class CaptureNeverRecords(Rule):
     name = "capture-never-records"
     family = "config"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for config in suite.configs:

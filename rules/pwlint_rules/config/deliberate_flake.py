@@ -37,6 +37,7 @@ class DeliberateFlake(Rule):
     name = "deliberate-flake"
     family = "config"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for routine, effect in suite.effects(Effect):

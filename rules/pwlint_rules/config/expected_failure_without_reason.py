@@ -32,6 +32,7 @@ class ExpectedFailureWithoutReason(Rule):
     name = "expected-failure-without-reason"
     family = "config"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

@@ -33,6 +33,7 @@ class FirstFailureUntraced(Rule):
     name = "first-failure-untraced"
     family = "config"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

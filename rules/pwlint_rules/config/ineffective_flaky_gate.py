@@ -37,6 +37,24 @@ class IneffectiveFlakyGate(Rule):
     severity = "warning"
 
     def check(self, suite: Suite) -> Iterator[Finding]:
+        for launch in suite.launches:
+            if (
+                launch.runner == "pytest"
+                and launch.has_flaky_gate
+                and (launch.distribution or not suite.reruns_tests)
+            ):
+                why = (
+                    "under xdist, even with one worker" if launch.distribution else "because no test is rerun"
+                )
+                yield Finding(
+                    site=launch.settings["failOnFlakyTests"].site,
+                    message=f"`--fail-on-flaky` has no effect, {why}",
+                    label="exits 0 after a rerun" if launch.distribution else "needs reruns",
+                    hint="fail the job when the report lists a rerun, or run without `-n`"
+                    if launch.distribution
+                    else "add `--reruns`, or remove the flag",
+                    launch=launch,
+                )
         for config in suite.configs:
             for launch in config.launches:
                 if config.flaky_gate(launch) and not config.may_retry():

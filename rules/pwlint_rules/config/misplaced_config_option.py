@@ -70,6 +70,7 @@ class MisplacedConfigOption(Rule):
     name = "misplaced-config-option"
     family = "config"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for config in suite.configs:

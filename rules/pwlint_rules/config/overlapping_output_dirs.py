@@ -37,6 +37,7 @@ class OverlappingOutputDirs(Rule):
     name = "overlapping-output-dirs"
     family = "config"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for config in suite.configs:

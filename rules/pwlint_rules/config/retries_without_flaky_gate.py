@@ -41,6 +41,22 @@ class RetriesWithoutFlakyGate(Rule):
     severity = "advice"
 
     def check(self, suite: Suite) -> Iterator[Finding]:
+        for launch in suite.launches:
+            if (
+                launch.runner == "pytest"
+                and launch.is_on_ci
+                and launch.settings["retries"]
+                and not launch.has_flaky_gate
+            ):
+                yield Finding(
+                    site=launch.settings["retries"].site,
+                    message="on CI, a test that fails and then passes leaves the run green",
+                    label="reruns with no gate",
+                    hint="drop `--reruns`, or fail the job when the report lists a rerun"
+                    if launch.distribution
+                    else "add `--fail-on-flaky`",
+                    launch=launch,
+                )
         for config in suite.configs:
             for launch in (
                 each for each in config.launches if each.is_on_ci and config.flaky_gate(each) is False

@@ -40,6 +40,7 @@ class UnstableOutputDir(Rule):
     name = "unstable-output-dir"
     family = "config"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for config in suite.configs:

@@ -36,7 +36,7 @@ class UnstableTestTitle(Rule):
     severity = "error"
 
     def check(self, suite: Suite) -> Iterator[Finding]:
-        unstable = [(each.site, each.title) for each in suite.unstable_declarations()]
+        unstable = [(each.titled_at or each.site, each.title) for each in suite.unstable_declarations()]
         for launch in suite.launches:
             names = [project.settings["name"] for project in launch.projects if "name" in project.settings]
             unstable += [
@@ -45,7 +45,14 @@ class UnstableTestTitle(Rule):
         for site, title in unstable:
             yield Finding(
                 site=site,
-                message=f"`{describe(title)}` is another title in each process, so the worker cannot find it",
+                message=f"`{describe(title)}` is another "
+                + (
+                    "id in each worker, so xdist runs no test"
+                    if site.is_python
+                    else "title in each process, so the worker cannot find it"
+                ),
                 label="holds a random or clock value",
-                hint="use a fixed title, and draw the value inside the test",
+                hint="give the value a fixed `id`, or draw it inside the test"
+                if site.is_python
+                else "use a fixed title, and draw the value inside the test",
             )

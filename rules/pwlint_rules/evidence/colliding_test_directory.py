@@ -52,12 +52,13 @@ class CollidingTestDirectory(Rule):
                     launch=second.launch,
                 )
             elif first.test and second.test:
+                is_pytest = second.launch.runner == "pytest"
                 yield Finding(
-                    site=second.test.site,
+                    site=second.test.titled_at or second.test.site,
                     message=f"`{first.test.title}` and `{second.test.title}` share a folder, "
-                    "which each empties",
+                    + ("where one replaces the other's files" if is_pytest else "which each empties"),
                     label=f"both get `{clash.name}`",
-                    hint="make the titles differ in a letter or a digit",
+                    hint=f"make the {'ids' if is_pytest else 'titles'} differ in a letter or a digit",
                     related=[Note(first.test.site, "the other test")],
                     launch=second.launch,
                 )

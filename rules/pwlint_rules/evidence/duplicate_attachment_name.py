@@ -35,6 +35,7 @@ class DuplicateAttachmentName(Rule):
     name = "duplicate-attachment-name"
     family = "evidence"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

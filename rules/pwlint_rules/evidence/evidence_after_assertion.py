@@ -41,6 +41,7 @@ class EvidenceAfterAssertion(Rule):
     name = "evidence-after-assertion"
     family = "evidence"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

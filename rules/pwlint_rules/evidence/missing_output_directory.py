@@ -55,13 +55,18 @@ class MissingOutputDirectory(Rule):
                 if any(not missing_folder(write, each.effects) for each in hooks):
                     continue
                 leaf = describe(folder).partition("<testFolder>")[2].lstrip("/")
-                name = f"`{leaf}` in the test's folder" if leaf else "`outputDir`"
+                own = "`output_path`" if write.site.is_python else "`outputDir`"
+                name = f"`{leaf}` in the test's folder" if leaf else own
                 yield Finding(
                     site=write.site,
                     message=f"nothing has created {name}, so this write fails",
                     label="does not create folders",
-                    hint="call `mkdir` with `recursive: true` first"
-                    if leaf
-                    else "use `testInfo.outputPath(…)`",
+                    hint=_hint(write, leaf),
                     related=list(callers(write)),
                 )
+
+
+def _hint(write: FileEffect, leaf: str) -> str:
+    if write.site.is_python:
+        return "call `mkdir(parents=True, exist_ok=True)` on the folder first"
+    return "call `mkdir` with `recursive: true` first" if leaf else "use `testInfo.outputPath(…)`"

@@ -38,6 +38,7 @@ class OutputPathEscape(Rule):
     name = "output-path-escape"
     family = "evidence"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for _, call in suite.effects(OutputPath):

@@ -35,6 +35,7 @@ class RedundantOutputPartition(Rule):
     name = "redundant-output-partition"
     family = "evidence"
     severity = "advice"
+    runners = ("playwright",)
     is_default = False
 
     def check(self, suite: Suite) -> Iterator[Finding]:

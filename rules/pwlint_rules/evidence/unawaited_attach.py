@@ -64,6 +64,7 @@ class UnawaitedAttach(Rule):
     name = "unawaited-attach"
     family = "evidence"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for routine, attach in suite.effects(Attach):

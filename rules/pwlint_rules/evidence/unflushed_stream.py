@@ -46,6 +46,7 @@ class UnflushedStream(Rule):
     name = "unflushed-stream"
     family = "evidence"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         hint = "wait for the stream first, with `await finished(stream)` from `node:stream/promises`"

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Handle, Rule, Suite, callers
+from pwlint.api import Bypass, Finding, Handle, Note, Rule, Suite, callers, listing
 
 
 class UnrecordedContext(Rule):
@@ -50,6 +50,21 @@ class UnrecordedContext(Rule):
                     message=f"this context is never closed, so its {context.kind} file is not written in "
                     "full",
                     label=f"records a {context.kind} file",
-                    hint="`await context.close()` in a `finally` block, or make the context in a fixture",
+                    hint="close the context in a `finally` block, or make it in a fixture that does",
                     related=list(callers(context)),
+                )
+        for each in suite.accesses(Bypass):
+            bypass, launch = each.effect, each.execution.launch
+            if lost := [key for key in launch.captures if key not in bypass.own_captures]:
+                yield Finding(
+                    site=bypass.site,
+                    message=f"the `{bypass.fixture}` fixture bypasses pytest-playwright, "
+                    f"so no {listing(lost, 'or')} is saved",
+                    label="the plugin does not know this context",
+                    hint="make it with the `new_context` fixture, or override `browser_context_args`",
+                    related=[
+                        Note(launch.captures[lost[0]].site, "asked for here", is_setting=True),
+                        *callers(bypass),
+                    ],
+                    launch=launch,
                 )

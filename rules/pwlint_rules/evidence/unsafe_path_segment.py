@@ -1,6 +1,19 @@
 from collections.abc import Iterator
 
-from pwlint.api import FileEffect, Finding, Note, Rule, Suite, callers, describe, holds_raw_url, kinds, pieces
+from pwlint.api import (
+    FileEffect,
+    Finding,
+    Note,
+    Rule,
+    Suite,
+    Term,
+    callers,
+    describe,
+    holds_raw_url,
+    kinds,
+    operations,
+    pieces,
+)
 
 
 class UnsafePathSegment(Rule):
@@ -45,21 +58,27 @@ class UnsafePathSegment(Rule):
             if write.action == "write" and holds_raw_url(write.path):
                 yield _finding(write, "a URL")
         for each in suite.accesses(
-            FileEffect, lambda effect: effect.action == "write" and "title" in kinds(effect.path)
+            FileEffect, lambda effect: effect.action == "write" and any(map(_is_title, pieces(effect.path)))
         ):
             test = each.execution.test
-            titles = [part for part in pieces(each.effect.path) if kinds(part) == {"title"}]
+            titles = [part for part in pieces(each.effect.path) if _is_title(part)]
             if test and any("/" in describe(each.execution.value(part)) for part in titles):
                 yield _finding(
                     each.effect, f"the title `{describe(test.title)}`", Note(test.site, "has a slash")
                 )
 
 
+def _is_title(part: Term) -> bool:
+    """In pytest, a node's name and its id also hold the browser."""
+    return kinds(part) - {"project"} == {"title"} or any(operations(part, ".nodeId"))
+
+
 def _finding(write: FileEffect, what: str, *related: Note) -> Finding:
+    how = 're.sub(r"\\W+", "-", name)' if write.site.is_python else ".replace(/[^a-z0-9]+/gi, '-')"
     return Finding(
         site=write.site,
         message=f"{what} goes into a file name, where its slashes become folders",
         label="not sanitised",
-        hint="replace all but letters and digits, as with `.replace(/[^a-z0-9]+/gi, '-')`",
+        hint=f"replace all but letters and digits, as with `{how}`",
         related=[*related, *callers(write)],
     )

@@ -41,6 +41,7 @@ class UnstableSnapshotName(Rule):
     name = "unstable-snapshot-name"
     family = "evidence"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for _, snapshot in suite.effects(Snapshot):

@@ -52,7 +52,9 @@ class WeakArtifactId(Rule):
                     message=f"{file.who(meeting, file.accesses)} write files that only the {weak} tells "
                     "apart",
                     label="two workers can get the same name",
-                    hint="use `testInfo.outputPath(…)`, or add `crypto.randomUUID()`",
+                    hint="write below the `output_path` fixture, or add `uuid4()`"
+                    if meeting.site.is_python
+                    else "use `testInfo.outputPath(…)`, or add `crypto.randomUUID()`",
                     related=file.witness(meeting, file.accesses, "written"),
                     launch=file.launch,
                 )

@@ -39,6 +39,7 @@ class WorkerFileInTestDirectory(Rule):
     name = "worker-file-in-test-directory"
     family = "evidence"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for routine, effect in suite.effects(Effect):

@@ -51,11 +51,12 @@ class CleanupSkippedOnFailure(Rule):
     def check(self, suite: Suite) -> Iterator[Finding]:
         for late in suite.late_cleanups():
             assertion = late.cleanup.last_assertion
+            hook = "`request.addfinalizer`" if late.cleanup.site.is_python else "`afterEach`"
             yield Finding(
                 site=late.cleanup.chain[0] if late.cleanup.chain else late.cleanup.site,
                 message=f"a failed assertion skips the clean-up of {late.name}",
                 label="reached only when the test passes",
-                hint="clean up in `finally`, in `afterEach` or in a fixture's teardown",
+                hint=f"clean up in `finally`, in {hook} or in a fixture's teardown",
                 related=[
                     Note(late.change.site, "changed here"),
                     *([Note(assertion, "ends the test when it fails")] if assertion else []),

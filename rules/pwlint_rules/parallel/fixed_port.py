@@ -52,12 +52,13 @@ class FixedPort(Rule):
             Listen, lambda each: each.execution.value(each.effect.port), _is_unchecked
         ):
             if port.address and (meeting := port.overlap):
+                offset = "the number in `worker_id`" if meeting.site.is_python else "`testInfo.parallelIndex`"
                 yield Finding(
                     site=meeting.site,
                     message=f"{port.who(meeting, port.accesses)} can listen on port {describe(port.address)} "
                     "at once",
                     label="the same port in every worker",
-                    hint="listen on port 0 and read the port back, or add `testInfo.parallelIndex` to it",
+                    hint=f"listen on port 0 and read the port back, or add {offset} to it",
                     related=port.witness(meeting, port.accesses, "bound"),
                     launch=port.launch,
                 )

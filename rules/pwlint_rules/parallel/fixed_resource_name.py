@@ -60,7 +60,8 @@ class FixedResourceName(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for record in suite.shared_records():
-            unique = f"put a fresh value such as `crypto.randomUUID()` in the {record.field}"
+            fresh = "uuid4().hex" if record.launch.runner == "pytest" else "crypto.randomUUID()"
+            unique = f"put a fresh value such as `{fresh}` in the {record.field}"
             if record.reach.is_drawn:
                 unique = (
                     f"draw the {record.field} in the test or a fixture; a module's is drawn once per worker"
@@ -76,7 +77,7 @@ class FixedResourceName(Rule):
                 yield Finding(
                     site=meeting.site,
                     message=f"{record.who(meeting, record.creators)} create the {record.name}, {when}",
-                    label=f"the {record.field} lacks the {listing(lacking)}",
+                    label=f"the {record.field} lacks the {listing([*map(record.word, lacking)])}",
                     hint=unique,
                     related=record.witness(meeting, record.creators, "created"),
                     fix=record.add_to_name(effect, record.field, ["test", "retry"]),

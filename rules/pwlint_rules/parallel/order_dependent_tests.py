@@ -57,7 +57,9 @@ class OrderDependentTests(Rule):
                 message=f"`{each.name}` is {'written' if each.is_file else 'set'} by another test, "
                 "which may not have run",
                 label="needed here",
-                hint=f"set it up in {order}, or put both tests in a serial group",
+                hint="set it up in a fixture, or keep the file on one worker with `--dist loadfile`"
+                if site.is_python
+                else f"set it up in {order}, or put both tests in a serial group",
                 related=[Note(each.written, "set here"), Note(read.site, "also needed here"), *callers(read)],
                 launch=run.launch,
             )

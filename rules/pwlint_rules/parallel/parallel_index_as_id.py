@@ -57,6 +57,7 @@ class ParallelIndexAsId(Rule):
     name = "parallel-index-as-id"
     family = "parallel"
     severity = "error"
+    runners = ("playwright",)
     supersedes = ("shared-file-path", "fixed-resource-name")
 
     def check(self, suite: Suite) -> Iterator[Finding]:

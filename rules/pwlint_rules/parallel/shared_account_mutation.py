@@ -51,11 +51,12 @@ class SharedAccountMutation(Rule):
             related = [Note(other.test.site, "can be running at the same time")] if other.test else []
             related += [Note(each.shared_at, "one login for both", is_setting=True)] if each.shared_at else []
             own = "give this test an account of its own, or " if each.owner == "login" else ""
+            guard = "`xdist_group`, with `--dist loadgroup`" if change.site.is_python else "`lock`"
             yield Finding(
                 site=change.site,
                 message=f"this changes {what} while other tests rely on it",
                 label="there is only one",
-                hint=f"{own}give every test that uses it the same `lock`",
+                hint=f"{own}give every test that uses it the same {guard}",
                 related=[*related, *callers(change)],
                 launch=other.launch,
             )

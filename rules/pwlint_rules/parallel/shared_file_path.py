@@ -71,7 +71,7 @@ class SharedFilePath(Rule):
                 yield Finding(
                     site=file.site_of(meeting),
                     message=f"{file.who(meeting, file.writers)} {_verb(file)} `{file.name}`; {harm}",
-                    label=f"the path lacks the {listing(lacking)}",
+                    label=f"the path lacks the {listing([*map(file.word, lacking)])}",
                     hint=_hint(file, meeting.second.effect, lacking),
                     related=file.witness(meeting, file.writers, "written"),
                     fix=file.move_to_test_folder(meeting.second.effect),
@@ -83,6 +83,11 @@ class SharedFilePath(Rule):
 
 
 def _hint(file: SharedFile, write: FileEffect, lacking: list[Axis]) -> str:
+    if write.site.is_python:
+        added = f"add {values_for(lacking, 'pytest')} to the path"
+        if file.is_inside_tests(write):
+            return f"{added}, or write below the `output_path` fixture"
+        return f"{added}, or check for the file and write it inside one `FileLock`"
     if write.site.file == file.launch.config:
         return "set this option in a fixture, with a path from `testInfo.outputPath(…)`"
     added = f"add {values_for(lacking)} to the path"
@@ -108,7 +113,7 @@ def _latent(file: SharedFile) -> Finding:
         site=file.writers[-1].effect.site,
         message=f"`{file.name}` is a fixed path; {breaks}",
         label="safe only under today's settings",
-        hint=_OWN_FOLDER,
+        hint="write below the `output_path` fixture" if file.launch.runner == "pytest" else _OWN_FOLDER,
         launch=file.launch,
         is_latent=True,
     )
@@ -116,12 +121,13 @@ def _latent(file: SharedFile) -> Finding:
 
 def _wiped(wipe: Wipe) -> Finding:
     folder, meeting = wipe.folder, wipe.meeting
-    other = meeting.axis if meeting.axis != "retry" else "attempt"
+    other = folder.word(meeting.axis) if meeting.axis != "retry" else "attempt"
+    own = "`output_path`" if meeting.site.is_python else "`testInfo.outputPath(…)`, which starts empty"
     return Finding(
         site=meeting.site,
         message=f"`{folder.name}` is deleted while another {other} has files in it",
         label="deletes the whole folder",
-        hint="delete only this test's files, or keep them under `testInfo.outputPath(…)`, which starts empty",
+        hint=f"delete only this test's files, or keep them under {own}",
         related=folder.witness(meeting, (), "used"),
         launch=folder.launch,
     )

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pwlint.api import (
     Effect,
@@ -15,7 +16,28 @@ from pwlint.api import (
     operations,
 )
 
-_USE_SLOT = "use `parallelIndex`, which stays below the number of workers and is never shared"
+
+class _Words(NamedTuple):
+    name: str
+    for_a_pool: str
+    for_a_file: str
+    for_a_shard: str
+
+
+_WORDS = {
+    "playwright": _Words(
+        "`workerIndex`",
+        "use `parallelIndex`, which stays below the number of workers and is never shared",
+        "add `testInfo.testId` and `testInfo.retry` to the name, or use `testInfo.outputPath(…)`",
+        "add `testInfo.config.shard?.current`",
+    ),
+    "pytest": _Words(
+        "`worker_id`",
+        "create one for each worker, with `worker_id` in its name, or lease one under a file lock",
+        "add `request.node.name` to the name, or write below the `output_path` fixture",
+        "add `testrun_uid`",
+    ),
+}
 
 
 class WorkerIndexAsId(Rule):
@@ -71,14 +93,17 @@ class WorkerIndexAsId(Rule):
         for each in suite.accesses(PoolPick, lambda pick: pick.size != 0):
             pick, launch = each.effect, each.execution.launch
             wraps = any(operations(pick.index, "%"))
-            if not (wraps and launch.workers == 1):
+            words = _WORDS[launch.runner]
+            if not (wraps and launch.workers == 1) and "workerIndex" in kinds(
+                each.execution.value(pick.index)
+            ):
                 pool = f"{pick.size} items" if pick.size else "a list"
                 harm = "two live workers can get the same one" if wraps else "a later worker gets nothing"
                 yield Finding(
                     site=pick.site,
-                    message=f"`workerIndex` picks from {pool}, but grows with each new process, so {harm}",
+                    message=f"{words.name} picks from {pool}, but grows with each new process, so {harm}",
                     label="not bounded by the number of workers",
-                    hint=_USE_SLOT,
+                    hint=words.for_a_pool,
                     related=list(callers(pick)),
                     launch=launch,
                 )
@@ -87,13 +112,13 @@ class WorkerIndexAsId(Rule):
                 yield _wrapping("port", use.effect, use.execution.launch)
         for file in suite.shared_files():
             if file.has("workerIndex") and (meeting := file.loss):
+                words = _WORDS[file.launch.runner]
                 yield Finding(
                     site=file.site_of(meeting),
                     message=f"{file.who(meeting, file.writers)} of one worker write `{file.name}`; "
                     "only the last survives",
-                    label="`workerIndex` names a process, not an attempt",
-                    hint="add `testInfo.testId` and `testInfo.retry` to the name, "
-                    "or use `testInfo.outputPath(…)`",
+                    label=f"{words.name} names a process, not an attempt",
+                    hint=words.for_a_file,
                     related=file.witness(meeting, file.writers, "written"),
                     launch=file.launch,
                     fix=file.add_to_name(meeting.second.effect, "path", ["test", "retry"]),
@@ -104,12 +129,13 @@ class WorkerIndexAsId(Rule):
 
 
 def _record_findings(record: SharedRecord) -> Iterator[Finding]:
+    words = _WORDS[record.launch.runner]
     if meeting := record.shared_between_shards:
         yield Finding(
             site=meeting.site,
             message=f"{record.launch.shards} shards use the {record.name} at once, since each has a worker 0",
-            label="`workerIndex` starts at 0 in every shard",
-            hint="add `testInfo.config.shard?.current`, or give each shard its own backend",
+            label=f"{words.name} starts at 0 in every shard",
+            hint=f"{words.for_a_shard}, or give each shard its own backend",
             related=record.witness(meeting, record.accesses, "used"),
             severity="warning" if record.backend == "unknown" else "error",
             launch=record.launch,
@@ -124,11 +150,12 @@ def _wraps_round(name: Term) -> bool:
 
 
 def _wrapping(what: str, effect: Effect, launch: Launch) -> Finding:
+    words = _WORDS[launch.runner]
     return Finding(
         site=effect.site,
-        message=f"`workerIndex` wraps round in the {what}, so two live workers can share it",
+        message=f"{words.name} wraps round in the {what}, so two live workers can share it",
         label="not bounded by the number of workers",
-        hint=_USE_SLOT,
+        hint=words.for_a_pool,
         related=list(callers(effect)),
         launch=launch,
     )

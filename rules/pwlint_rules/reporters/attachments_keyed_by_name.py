@@ -50,6 +50,7 @@ class AttachmentsKeyedByName(Rule):
     name = "attachments-keyed-by-name"
     family = "reporters"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for _, store in suite.effects(KeyedStore):

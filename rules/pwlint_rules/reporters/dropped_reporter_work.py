@@ -47,6 +47,7 @@ class DroppedReporterWork(Rule):
     name = "dropped-reporter-work"
     family = "reporters"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for reporter in suite.reporters():

@@ -59,6 +59,7 @@ class FlattenedExport(Rule):
     name = "flattened-export"
     family = "reporters"
     severity = "error"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for reporter in suite.reporters():

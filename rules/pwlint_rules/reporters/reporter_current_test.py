@@ -44,6 +44,7 @@ class ReporterCurrentTest(Rule):
     name = "reporter-current-test"
     family = "reporters"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for reporter in suite.reporters():

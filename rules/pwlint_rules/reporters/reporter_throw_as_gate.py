@@ -58,6 +58,7 @@ class ReporterThrowAsGate(Rule):
     name = "reporter-throw-as-gate"
     family = "reporters"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for reporter in suite.reporters():

@@ -45,6 +45,7 @@ class ResultsKeyedByTitle(Rule):
     name = "results-keyed-by-title"
     family = "reporters"
     severity = "warning"
+    runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for reporter in suite.reporters():

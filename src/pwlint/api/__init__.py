@@ -38,6 +38,7 @@ from pwlint.model.workflows import Artifact, Workflow, missed_paths, wiped_outpu
 from pwlint.source import Note, Site
 from pwlint.trace.effects import (
     Attach,
+    Bypass,
     Call,
     Check,
     Drop,
@@ -78,6 +79,7 @@ __all__ = [
     "Artifact",
     "Attach",
     "Axis",
+    "Bypass",
     "Call",
     "CallMatcher",
     "CallSite",

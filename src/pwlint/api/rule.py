@@ -34,6 +34,10 @@ class Finding:
     fix: Remedy | None = None
     covers: Sequence[Site] = ()
 
+    @property
+    def runner(self) -> str:
+        return self.launch.runner if self.launch else "pytest" if self.site.is_python else "playwright"
+
 
 class Rule(ABC):
     """The docstring of a subclass is its manual page, in Markdown, and its first line the summary."""
@@ -42,6 +46,8 @@ class Rule(ABC):
     family: str
     severity: Severity = "warning"
     is_default: bool = True
+    runners: Sequence[str] = ("playwright", "pytest")
+    """The suites that it judges. A finding in Python code, or under a launch of pytest, is pytest's."""
     supersedes: Sequence[str] = ()
     """The more general rules whose findings at the same place this one replaces."""
     yields_to: Sequence[str] = ()

@@ -112,7 +112,7 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     problems = {problem for trace in (*relevant, *unread) for problem in trace.problems}
     problems |= {*workflows.problems, *launcher.problems} if relevant or workflows.pipelines else set()
     by_invocation = {each: schedule for schedule in schedules for each in schedule.launch.invocations}
-    for each in (each for pipeline in workflows.pipelines for each in pipeline.pytest_commands()):
+    for each in (each for pipeline in workflows.pipelines for _, each in pipeline.pytest_commands()):
         each.runs_playwright = each in by_invocation and any(by_invocation[each].all_attempts())
     followed = [Workflow(pipeline, sources.workspace.root, by_invocation) for pipeline in workflows.pipelines]
     return Analysis(relevant, schedules, sorted(problems), notes, followed)

@@ -50,7 +50,7 @@ def _merged(rule: Rule, findings: Iterable[Finding]) -> list[Cause]:
 
 def run_rule(rule: Rule, suite: Suite) -> tuple[list[Cause], list[Problem]]:
     try:
-        return _merged(rule, rule.check(suite)), []
+        return _merged(rule, (each for each in rule.check(suite) if each.runner in rule.runners)), []
     except Exception as error:
         message = f"the rule `{rule.name}` crashed: {type(error).__name__}: {error}"
         return [], [Problem(Site("", 0, 0), "rule-crash", message)]

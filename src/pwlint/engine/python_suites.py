@@ -103,14 +103,8 @@ class PythonSuites:
     def _started(self) -> Iterator[Launch]:
         """The cells that differ only in their shard are one launch."""
         launches: dict[str, Launch] = {}
-        for pipeline, job, each in (
-            (pipeline, job, each)
-            for pipeline in self._pipelines
-            for job in pipeline.jobs
-            for step in job.steps
-            for each in step.actions
-            if isinstance(each, Invocation) and each.tool == "pytest"
-        ):
+        commands = [(pipeline, *pair) for pipeline in self._pipelines for pair in pipeline.pytest_commands()]
+        for pipeline, job, each in commands:
             args = [*_words(each.variables.get("PYTEST_ADDOPTS", "")), *each.args]
             flags = self._flags(args, each.cwd)
             given = {name: values for name, values in flags.given.items() if name not in _SHARD_FLAGS}

@@ -10,7 +10,9 @@ from itertools import combinations
 from pwlint.model.executions import Execution
 from pwlint.model.files import is_in_test_folder
 from pwlint.model.schedule import Schedule
+from pwlint.model.sharing import accesses
 from pwlint.model.visibility import Visibility
+from pwlint.source import Site
 from pwlint.trace import paths
 from pwlint.trace.effects import AnyEffect, Attach, FileEffect, OutputPath, are_exclusive
 from pwlint.trace.files import Trace
@@ -94,6 +96,21 @@ def _are_alternatives(one: Execution, other: Execution) -> bool:
         and other.test
         and are_exclusive(one.test.regions, other.test.regions)
     )
+
+
+def evidence_in_output(schedule: Schedule, visibility: Visibility) -> Site | None:
+    """A capture option or a write that puts files in pytest's `--output`, unless nothing deletes that."""
+    if all("delete_output_dir" in trace.fixtures for trace in schedule.traces):
+        return None
+    runs = (run for attempts in schedule.all_attempts() for run in attempts)
+    if schedule.launch.captures and any(run.test and run.test.is_per_project for run in runs):
+        return next(iter(schedule.launch.captures.values())).site
+    for each in accesses(
+        schedule, visibility, FileEffect, lambda effect: effect.action in ("write", "append")
+    ):
+        if each.execution.project.output_dir in paths.folders_above(each.execution.path(each.effect.path)):
+            return each.effect.site
+    return None
 
 
 def leaves_folder(call: OutputPath) -> bool:

@@ -249,6 +249,8 @@ class CiJob:
     def files_of(self, output: Output) -> tuple[str, object] | None:
         """One file that the output is sure to hold, and what else decides its name."""
         flags, launch = read_flags(output.invocation.args), self.launch_of(output.invocation)
+        if output.invocation.tool == "pytest":
+            return None
         if output.kind == "html":
             return f"{output.path}/index.html", None
         if output.kind == "results":

@@ -23,6 +23,7 @@ _SWITCHES = frozenset(
     full-page-screenshot headed last-failed lf no-cov no-header quiet self-contained-html showlocals
     strict-config strict-markers verbose""".split()
 )
+_TAKE_PATHS = ("--ignore", "--deselect", "--output", "--config", "--rootdir", "--cov", "--allure", "-k", "-m")
 _WORD = re.compile(r"[^\s()]+")
 _LONGEST_EXPRESSION = 1000
 
@@ -46,9 +47,7 @@ def read_pytest_flags(args: Sequence[str], is_path: Callable[[str], bool]) -> Fl
         if equals:
             values.append(value)
         elif takes_next and rest and not rest[0].startswith("-"):
-            if name.startswith(
-                ("--ignore", "--deselect", "--output", "--config", "--rootdir", "--cov", "--allure")
-            ) or not is_path(rest[0]):
+            if name.startswith(_TAKE_PATHS) or not is_path(rest[0]):
                 values.append(rest.pop(0))
     return flags
 

@@ -36,6 +36,17 @@ _SPELLINGS: dict[Axis, str] = {
 }
 
 
+_IN_PYTEST: dict[Axis, str] = {
+    "test": "request.node.name",
+    "project": "browser_name",
+    "repeat": "worker_id",
+    "retry": "request.node.execution_count",
+    "shard": "uuid4().hex",
+    "worker": "worker_id",
+}
+_PYTEST_WORDS = {"project": "browser", "retry": "rerun"}
+
+
 def callers(effect: Effect) -> Iterator[Note]:
     for site in effect.chain:
         yield Note(site, "called here", is_caller=True)
@@ -53,12 +64,16 @@ class Resource(Generic[E]):
         """Whether the address holds a value of this kind, such as `parallelIndex`."""
         return kind in kinds(self.address)
 
+    def word(self, axis: Axis) -> str:
+        """What the launch's users call it."""
+        return _PYTEST_WORDS.get(axis, axis) if self.launch.runner == "pytest" else axis
+
     def who(self, meeting: Meeting[E], actors: Sequence[Access[E]]) -> str:
         """The subject of a sentence, in the plural."""
         runs = [each.execution for each in (*actors, meeting.first, meeting.second)]
         match meeting.axis:
             case "project":
-                return f"{len({run.project for run in runs})} projects"
+                return f"{len({run.project for run in runs})} {self.word('project')}s"
             case "test" if all(run.routine.kind == "test" for run in runs):
                 is_many = any(run.twin for run in runs)
                 return "several tests" if is_many else f"{len({run.test_key for run in runs})} tests"
@@ -70,7 +85,7 @@ class Resource(Generic[E]):
                 return "several workers"
             case "repeat":
                 return "the repeats of a test"
-        return "a test and its retry"
+        return f"a test and its {self.word('retry')}"
 
     def missing(self, meeting: Meeting[E], spelling: Term) -> list[Axis]:
         """The meeting's axis, and each other that this launch has and the spelling lacks."""
@@ -155,8 +170,11 @@ def _test_of(each: Access[Effect]) -> list[Note]:
     return [Note(run.test.site, "runs for this test")] if run.test and is_apart else []
 
 
-def values_for(axes: Sequence[Axis]) -> str:
+def values_for(axes: Sequence[Axis], runner: str = "playwright") -> str:
     """What to write to tell executions apart along these axes."""
+    if runner == "pytest":
+        needed = (axis for axis in axes if axis != "project" or "test" not in axes)
+        return listing([f"`{value}`" for value in dict.fromkeys(_IN_PYTEST[axis] for axis in needed)])
     return listing([f"`testInfo.{member}`" for member in _members(axes)])
 
 

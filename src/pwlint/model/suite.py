@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pwlint.model.accesses import Access
 from pwlint.model.configs import Config, is_unstable
 from pwlint.model.files import Disk, SharedFile, Wipe
-from pwlint.model.folders import FolderClash, folder_clashes, lookalike_tests
+from pwlint.model.folders import FolderClash, evidence_in_output, folder_clashes, lookalike_tests
 from pwlint.model.launches import Launch
 from pwlint.model.memory import Memory
 from pwlint.model.ordering import (
@@ -167,9 +167,24 @@ class Suite:
         )
         return [Config([each for each in self._schedules if each.launch.config == path]) for path in paths]
 
+    @cached_property
+    def reruns_tests(self) -> bool:
+        """Whether pytest may rerun a test in any launch, by a flag or a mark."""
+        schedules = [each for each in self._schedules if each.launch.runner == "pytest"]
+        return any("--reruns" in each.launch.flags.given for each in schedules) or any(
+            run.retries for each in schedules for attempts in each.all_attempts() for run in attempts
+        )
+
+    def wiped_by_workers(self) -> Iterator[tuple[Launch, Site]]:
+        """Each launch under xdist whose workers delete `--output`, with something that is saved there."""
+        for schedule in self._schedules:
+            if schedule.launch.distribution and (saved := evidence_in_output(schedule, self._visibility)):
+                yield schedule.launch, saved
+
     def is_fixture(self, name: str) -> bool:
         """Whether the suite, or a package that it builds on, may define a fixture of this name."""
-        return any(name in trace.fixtures or "*" in trace.fixtures for trace in self._traces)
+        scripts = (trace for trace in self._traces if not trace.path.endswith(".py"))
+        return any(name in trace.fixtures or "*" in trace.fixtures for trace in scripts)
 
     def unstable_declarations(self) -> Iterator[Declaration]:
         """The live tests and groups whose title is another in each process."""

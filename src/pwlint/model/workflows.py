@@ -11,6 +11,7 @@ from itertools import combinations, islice
 from pwlint.model import artifacts
 from pwlint.model.flags import read_flags
 from pwlint.model.jobs import CiJob, Output
+from pwlint.model.launches import Launch
 from pwlint.model.schedule import Schedule
 from pwlint.source import Site
 from pwlint.trace.pipelines import Download, Given, Invocation, Pipeline, Step, Upload, is_settled, may_vary
@@ -249,7 +250,7 @@ def wiped_outputs(job: CiJob) -> Iterator[tuple[Output, Output, Step]]:
         ):
             continue
         if lost.step.residue != later.step.residue or (
-            lost.kind == "results" and not _runs_after_failure(lost, later)
+            lost.kind == "results" and not _runs_after_failure(lost, later, job.launch_of(lost.invocation))
         ):
             continue
         between = job.steps[job.steps.index(lost.step) : job.steps.index(later.step) + 1]
@@ -258,8 +259,10 @@ def wiped_outputs(job: CiJob) -> Iterator[tuple[Output, Output, Step]]:
             yield lost, later, uploads[0]
 
 
-def _runs_after_failure(lost: Output, later: Output) -> bool:
-    """Only failed tests leave results that anyone misses."""
+def _runs_after_failure(lost: Output, later: Output, launch: Launch | None) -> bool:
+    """Only failed tests leave results that anyone misses, unless pytest is told to keep them all."""
+    if launch and any(mode.value == "on" for mode in launch.captures.values()):
+        return True
     if lost.step is later.step:
         return later.invocation.follows_failure or lost.invocation.is_concurrent
     return lost.step.fails is False or later.step.stopped_by(lost.step) is None

@@ -42,6 +42,7 @@ class Declaration(Struct, omit_defaults=True):
     locks: list[Term] = field(default_factory=list)
     tags: list[Term] = field(default_factory=list)
     skip_when: list[Term] = field(default_factory=list)
+    titled_at: Site | None = None
 
 
 class Group(Declaration, omit_defaults=True):
@@ -63,7 +64,6 @@ class Test(Declaration, omit_defaults=True):
     group: int = 0
     regions: tuple[Region, ...] = ()
     workers: int = 0
-    titled_at: Site | None = None
     is_per_project: bool = True
     affinity: Term = None
     retries: int | None = None

@@ -199,6 +199,8 @@ class Pipeline:
     jobs: list[Job] = field(default_factory=list)
     shards_seen: int = 1
 
-    def pytest_commands(self) -> list[Invocation]:
-        actions = (each for job in self.jobs for step in job.steps for each in step.actions)
-        return [each for each in actions if isinstance(each, Invocation) and each.tool == "pytest"]
+    def pytest_commands(self) -> list[tuple[Job, Invocation]]:
+        actions = ((job, each) for job in self.jobs for step in job.steps for each in step.actions)
+        return [
+            (job, each) for job, each in actions if isinstance(each, Invocation) and each.tool == "pytest"
+        ]

@@ -12,7 +12,7 @@ from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import Value
 
 UNSEEN_RECEIVERS: dict[str, Callable[[Invocation], Value]] = {}
-"""By method name, for receivers that are not in view. A handler gives None when the call has another shape."""
+"""By method name, for receivers that are not in view. A handler gives None for a call of another shape."""
 
 
 def given(c: Invocation, names: str) -> list[Value]:

@@ -19,7 +19,7 @@ from pwlint.trace.terms import Hole, Op
 
 
 def _listed(c: Invocation, position: int = 0) -> Arr:
-    return as_array(c.m, iterable(c, position), c.node)
+    return as_array(c.m, iterable(c.m, c.arg(position), c.node), c.node)
 
 
 @calls(*spellings("builtins", "list tuple set frozenset sorted reversed"))

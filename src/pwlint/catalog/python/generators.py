@@ -30,9 +30,7 @@ def drive(m: Machine, generator: Value, receiver: Value, node: Spanned) -> None:
 calls("py.syntax.generator")(lambda c: c.m.known(_GENERATOR, None, c.args))
 
 
-@calls("py.syntax.iterate")
-def iterable(c: Invocation, position: int = 0) -> Value:
-    m, source = c.m, c.arg(position)
+def iterable(m: Machine, source: Value, node: Spanned) -> Value:
     if is_generator(source):
         items = Arr((), m.tick())
         m.tick()
@@ -41,14 +39,17 @@ def iterable(c: Invocation, position: int = 0) -> Value:
             push(m, items, list(args))
             return m.unknown()
 
-        drive(m, source, Native(collect), c.node)
+        drive(m, source, Native(collect), node)
         return items
     if isinstance(source, Obj) and source.cls is None:
-        return like(c, "map.keys", (), source)
+        return like(Invocation(m, "", source, "", (), node), "map.keys", ())
     if isinstance(source, LinearClass):
         members = (value for name, value in source.slots.items() if str(name)[0] != "_")
         return m.array([member for member in members if not isinstance(member, Closure)])
     return source
+
+
+calls("py.syntax.iterate")(lambda c: iterable(c.m, c.arg(0), c.node))
 
 
 @calls("py.syntax.yield_from")
@@ -61,13 +62,13 @@ def _yield_from(c: Invocation) -> Value:
     if is_generator(source):
         drive(c.m, source, receiver, c.node)
     else:
-        for_each(c.m, iterable(c), c.node, pass_on)
+        for_each(c.m, iterable(c.m, c.arg(0), c.node), c.node, pass_on)
     return c.m.unknown()
 
 
 @calls("py.builtins.next", "py.builtins.anext")
 def _next(c: Invocation) -> Value:
-    items = as_array(c.m, iterable(c), c.node)
+    items = as_array(c.m, iterable(c.m, c.arg(0), c.node), c.node)
     is_new = is_generator(c.arg(0)) or isinstance(c.arg(0), Arr)
     is_first = is_new and getattr(c.arg(0), "born", 0) > c.m.routine_born
     return items.items[0] if items.items and is_first else any_item(c.m, items)

@@ -16,6 +16,7 @@ from pwlint.interpreter.convert import is_unknown
 from pwlint.interpreter.machine import ABSENT, Machine, Spanned
 from pwlint.interpreter.modules import export_of, require
 from pwlint.interpreter.values import SCALARS, Arr, Foreign, Module, Obj, Promise, Value
+from pwlint.knowledge import Knowledge
 from pwlint.trace.terms import Term
 from pwlint.workspace.paths import is_absolute
 
@@ -25,6 +26,10 @@ _PACKAGE = "npm:"
 
 class PythonCatalog(Catalog):
     empty_is_false = True
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        super().__init__(knowledge)
+        self._script = Catalog(knowledge)
 
     def package(self, m: Machine, specifier: str) -> Value:
         top = specifier.partition(".")[0]
@@ -53,7 +58,7 @@ class PythonCatalog(Catalog):
 
     def member(self, m: Machine, owner: Foreign, key: Value) -> Value:
         if browser.is_playwrights(owner):
-            return browser.member(m, super(), owner, key)
+            return browser.member(m, self._script, owner, key)
         if isinstance(key, str) and owner.name.startswith(_PACKAGE) and owner.args is None:
             if (module := _submodule(m, owner.name.removeprefix(_PACKAGE), key)) is not None:
                 return module
@@ -72,7 +77,7 @@ class PythonCatalog(Catalog):
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
         if isinstance(owner, Foreign) and browser.is_playwrights(owner):
-            return browser.method(m, super(), owner, key, args, node)
+            return browser.method(m, self._script, owner, key, args, node)
         name = f"py.{_kind_of(owner)}.{key}"
         if name in CALLS:
             return CALLS[name](Invocation(m, name, owner, key, args, node))

@@ -59,7 +59,7 @@ def _on_unseen_text(c: Invocation) -> Value:
 UNSEEN_RECEIVERS.update(dict.fromkeys(PURE_METHODS - {"count", "find", "title"}, _on_unseen_text))
 calls(*spellings("text", _KEEP_THEIR_HOLES))(lambda c: operation(c.key, [_receiver(c), *c.terms()]))
 calls(*spellings("text", _THE_SAME))(_receiver)
-calls("py.text.join")(lambda c: apply(".join", to_term(c.m, iterable(c)), _receiver(c)))
+calls("py.text.join")(lambda c: apply(".join", to_term(c.m, iterable(c.m, c.arg(0), c.node)), _receiver(c)))
 
 
 @calls("py.text.format")
@@ -102,7 +102,7 @@ def percent_formatted(m: Machine, template: str, values: Value) -> Term:
 
 def _regex(pattern: Term, flags: str = "") -> Term:
     if isinstance(pattern, Op) and pattern.name == "regex":
-        pattern, flags = pattern.args[0], flags + str(pattern.args[1])
+        return operation("regex", (pattern.args[0], flags + str(pattern.args[1])))
     return operation("regex", (pattern, flags))
 
 

@@ -67,7 +67,9 @@ class Context:
             return []
         self._depth += 1
         handler = self._statement_handlers.get(node.type)
-        found = handler(self, node) if handler else [ir.Evaluate(self.expression(node), *node.byte_range)]
+        found: list[ir.Stmt] = (
+            handler(self, node) if handler else [ir.Evaluate(self.expression(node), *node.byte_range)]
+        )
         self._depth -= 1
         return found
 

@@ -122,10 +122,11 @@ def _with(cx: Context, node: Node) -> list[ir.Stmt]:
 
 
 def _assert(cx: Context, node: Node) -> list[ir.Stmt]:
-    """As the matcher that says the same: its name, whether it is negated, the subject and what is expected."""
+    """As the matcher that says the same: its name, whether it is negated, and then its operands."""
     test, is_negated = first_part(node), False
     while test is not None and test.type in ("not_operator", "parenthesized_expression"):
-        test, is_negated = first_part(test), is_negated != (test.type == "not_operator")
+        is_negated ^= test.type == "not_operator"
+        test = first_part(test)
     matcher, operands = "toBeTruthy", [test]
     if test is not None and test.type == "comparison_operator" and len(pairs := comparisons(test)) == 1:
         op, left, right = pairs[0]

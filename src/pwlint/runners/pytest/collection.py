@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pwlint.catalog.python.classes import foreign_bases
 from pwlint.interpreter.convert import to_term
@@ -47,13 +48,14 @@ class Collection:
         self.groups = [Group("", Site(m.entry, 0, 0))]
         self.tests: list[Test] = []
         self.items: list[Item] = []
+        self._seen: set[str] = set()
         self.plugins = [namespace(m, each) for each in self._load_plugins(sources)]
         """The names in each conftest and plugin, outermost first."""
         self.fixtures = [each for names in self.plugins for each in fixtures_in(m, names, has_tests=False)]
 
     def _load_plugins(self, sources: ProjectSources) -> Iterator[Module]:
         options, top = self.config["addopts"], self.config.folder
-        for flag, name in zip(options, options[1:], strict=False):
+        for flag, name in pairwise(options):
             yield from self._plugin(name, join(top, "conftest.py")) if flag == "-p" else ()
         folders = [each for each in ancestors(parent(self.m.entry)) if top in ancestors(each)]
         for path in (join(folder, "conftest.py") for folder in reversed(folders)):
@@ -63,10 +65,8 @@ class Collection:
     def _plugin(self, name: Value, importer: str) -> Iterator[Module]:
         path = self.m.sources.locate(name, importer) if isinstance(name, str) else None
         if path and path not in self._seen:
-            self._seen += (path,)
+            self._seen.add(path)
             yield from self._with_its_plugins(load(self.m, path))
-
-    _seen: tuple[str, ...] = ()
 
     def _with_its_plugins(self, module: Module) -> Iterator[Module]:
         listed = module.scope.slots.get("pytest_plugins")

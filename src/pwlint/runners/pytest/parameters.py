@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 
 from pwlint.catalog.python.generators import iterable
-from pwlint.catalog.registry import Invocation
 from pwlint.interpreter.calls import call_back, get_member
 from pwlint.interpreter.convert import is_unknown, to_term
 from pwlint.interpreter.keywords import split
@@ -70,7 +69,7 @@ def _ids(m: Machine, values: dict[str, Value], index: int, chosen: Value, site: 
 def _sets(
     m: Machine, names: list[str], listed: Value, ids: Value, indirect: Sequence[Value], site: Site
 ) -> list[ParameterSet]:
-    rows = as_array(m, iterable(Invocation(m, "", None, "", [listed], site)), site)
+    rows = as_array(m, iterable(m, listed, site), site)
     found = []
     for index, (regions, row) in enumerate([*(((), item) for item in rows.items), *rows.maybes]):
         own = {}
