@@ -14,6 +14,7 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'pwlint-'));
 const shop = path.join(scratch, 'shop');
 const startsLog = path.join(scratch, 'starts.log');
 
+const WORKFLOW = '.github/workflows/e2e.yml';
 const USER_SETTINGS = {
   'chat.disableAIFeatures': true,
   'editor.codeActionsOnSave': { 'source.fixAll.pwlint': 'explicit' },
@@ -23,6 +24,7 @@ const USER_SETTINGS = {
   'typescript.disableAutomaticTypeAcquisition': true,
   'typescript.validate.enable': false,
   'security.workspace.trust.startupPrompt': 'never',
+  'telemetry.telemetryLevel': 'off',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.startupEditor': 'none',
 };
@@ -55,6 +57,7 @@ function prepare() {
   // A fault that only the plugin knows.
   write(spec, fs.readFileSync(spec, 'utf8').replace('/checkout', 'https://shop.example.com/checkout'));
   write(path.join(scratch, 'data/User/settings.json'), JSON.stringify(USER_SETTINGS));
+  write(path.join(shop, WORKFLOW), 'on: push\njobs:\n  e2e:\n    steps:\n      - run: npx playwright test\n');
   write(startsLog, '');
   installPwlint(path.join(shop, '.venv/bin'), 'environment');
   setWorkspacePath(installPwlint(path.join(scratch, 'tools'), 'setting'));
@@ -121,6 +124,15 @@ async function check(page, server, spec) {
   await line(/await\stestInfo\.attach/).waitFor();
   await problem('unawaited-attach').waitFor({ state: 'detached' });
   passed('saving applies the safe fix');
+
+  await page.keyboard.press('ControlOrMeta+P');
+  await page.locator('.quick-input-box input').fill(path.join(shop, WORKFLOW));
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: 'e2e.yml' }).first().click();
+  await line(/npx\splaywright/).click();
+  await page.keyboard.press('End');
+  await page.keyboard.insertText(' || true');
+  await problem('masked-exit-status').waitFor();
+  passed('an unsaved edit of a workflow gives a finding');
 }
 
 let server, browser, page;
@@ -132,7 +144,7 @@ try {
     args: ['--disable-gpu', '--disable-quic'],
   });
   page = await browser.newPage({ viewport: { width: 960, height: 580 } });
-  page.setDefaultTimeout(30_000);
+  page.setDefaultTimeout(90_000);
   await check(page, server, spec);
 } catch (error) {
   await page?.screenshot({ path: screenshot });

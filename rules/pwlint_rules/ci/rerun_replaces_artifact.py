@@ -53,6 +53,7 @@ class RerunReplacesArtifact(Rule):
     ## Silent when
 
     - A later job downloads the artifact. It must find the shards that were not run again.
+    - It holds only blob reports, which are no final report.
     """
 
     name = "rerun-replaces-artifact"
@@ -68,6 +69,7 @@ class RerunReplacesArtifact(Rule):
                 if (
                     "run_attempt" not in name
                     and not may_vary(each.upload.name.text)
+                    and not each.is_for_merging
                     and not workflow.is_downloaded(each)
                 ):
                     yield Finding(

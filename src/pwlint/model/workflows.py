@@ -26,6 +26,11 @@ class Artifact:
     upload: Upload
 
     @property
+    def is_for_merging(self) -> bool:
+        """Blob reports, which another workflow may download."""
+        return {output.kind for output in self.job.outputs_in(self.step)} == {"blob"}
+
+    @property
     def is_fruitful(self) -> bool:
         """Whether each of its paths yields something."""
         return bool(self.job.outputs_in(self.step)) and not any(missed_paths(self.job, self.step))
