@@ -5,14 +5,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pwlint.model.launches import Launch, Project
 from pwlint.trace import paths
 from pwlint.trace.files import UNSET, Routine, Test, Trace
-from pwlint.trace.operators import substitute
-from pwlint.trace.terms import Hole, Op, Term, operation, record
+from pwlint.trace.operators import apply, substitute
+from pwlint.trace.terms import Hole, Op, Term, kinds, operation, record
 
+_BY_RETRY = ("retry", "testFolder")
 _NAMES_A_SHARD = re.compile(r"SHARD|NODE_INDEX|JOB_INDEX|JOB_ID|PARALLEL_JOB")
 
 
@@ -37,20 +38,22 @@ class Execution:
     locks: frozenset[Term] = frozenset()
     doubts: tuple[Term, ...] = ()
     """Conditions for running that depend on the project, and that the project does not settle."""
+    filled: dict[Hashable, Term] = field(default_factory=dict)
+    """The terms that have been worked out, shared with its retries."""
 
     @property
     def test_key(self) -> tuple[str, int, int]:
         return self.trace.path, self.index, self.twin
 
     def value(self, term: Term) -> Term:
-        return substitute(term, self._fill_value)
+        return self._filled(term, is_value=True)
 
     def condition(self, term: Term) -> Term:
         """Unlike a value, a condition does not assume that optional variables are unset."""
-        return substitute(term, self._fill)
+        return self._filled(term, is_value=False)
 
     def path(self, term: Term) -> Term:
-        return paths.normalise(paths.resolve([self.launch.folder, self.value(term)]))
+        return paths.seen_from(self.launch.folder, self.value(term))
 
     def titles(self) -> list[Term]:
         if self.test is None:
@@ -62,6 +65,17 @@ class Execution:
     def _title(self, title: Term) -> Term:
         # Playwright needs a title to be the same in every process, whatever it is made from.
         return title if isinstance(title, str) else operation("title", self.test_key)
+
+    def _filled(self, term: Term, is_value: bool) -> Term:
+        """As `substitute`, but a part that many effects share is worked out once."""
+        if not isinstance(term, Op):
+            return substitute(term, self._fill_value if is_value else self._fill)
+        key = term, is_value, self.project, not kinds(term).isdisjoint(_BY_RETRY) and self.retry
+        if key not in self.filled:
+            folded = apply(term.name, *[self._filled(arg, is_value) for arg in term.args])
+            fill = self._fill_value if is_value else self._fill
+            self.filled[key] = fill(folded) if isinstance(folded, Op) else folded
+        return self.filled[key]
 
     def _fill_value(self, part: Hole | Op) -> Term:
         filled = self._fill(part)

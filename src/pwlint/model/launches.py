@@ -27,6 +27,8 @@ _LOOPBACK = re.compile(r"//(?:[\w.-]*localhost|127\.|0\.0\.0\.0|\[::1\])")
 # An editor asks about every spec again after each edit.
 _REMEMBERED_ANSWERS = 32_768
 
+_PYTEST_DEFAULTS = dict.fromkeys(("--tracing", "--video", "--screenshot"), "off")
+
 Backend = Literal["own", "shared", "unknown"]
 
 
@@ -150,6 +152,9 @@ class Launch:
             return part if verdict is None else part.args[1 if verdict else 2]
         if part.kind == "env":
             return self.variables.get(part.origin, part)
+        if part.kind == "flag" and self.runner == "pytest":
+            given = self.flags.last(part.origin) or _PYTEST_DEFAULTS.get(part.origin)
+            return given if given and is_settled(given) else part
         if part.kind == "distributed":
             return bool(self.distribution)
         return self.folder if part.kind == "cwd" else part

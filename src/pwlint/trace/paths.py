@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from pwlint.trace.terms import Hole, Op, Term, concat, operation, pieces, text_of
+from pwlint.trace.terms import REMEMBERED_TERMS, Hole, Op, Term, concat, operation, pieces, text_of
 
 CWD = Hole("cwd")
 _FOLDER_KINDS = frozenset({"cwd", "outputDir", "tmpdir", "homedir", "testDir", "configDir"})
@@ -40,6 +41,7 @@ def is_absolute(path: Term) -> bool:
     return isinstance(first, str) and bool(_ROOTED.match(first))
 
 
+@lru_cache(maxsize=REMEMBERED_TERMS)
 def normalise(path: Term) -> Term:
     return _edit(path, posixpath.normpath)
 
@@ -58,6 +60,11 @@ def resolve(segments: Sequence[Term]) -> Term:
     return join(segments[rooted[-1] :] if rooted else [CWD, *segments])
 
 
+@lru_cache(maxsize=REMEMBERED_TERMS)
+def seen_from(folder: str, path: Term) -> Term:
+    return normalise(resolve([folder, path]))
+
+
 def _has_last_segment(path: Term) -> bool:
     parts = pieces(path)
     return all(isinstance(part, str) for part in parts) or any(
@@ -65,6 +72,7 @@ def _has_last_segment(path: Term) -> bool:
     )
 
 
+@lru_cache(maxsize=REMEMBERED_TERMS)
 def dirname(path: Term) -> Term:
     if not _has_last_segment(path):
         return operation("dirname", (path,))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 LARGEST_TERM = 300
 LONGEST_TEXT = 20_000
+REMEMBERED_TERMS = 16_384
 
 Lifetime: TypeAlias = Literal["", "attempt", "job", "worker", "module", "run"]
 
@@ -49,6 +51,7 @@ Term: TypeAlias = str | int | float | bool | Hole | Op | None
 FAILURE = Hole("failure")
 """True when something has thrown."""
 
+_NO_KINDS = frozenset[str]()
 _CONTAINERS = frozenset({"list", "record", "regex"})
 _NEVER_EMPTY = frozenset(
     {"title", "titlePath", "testId", "testFolder", "file", "outputDir", "cwd", "tmpdir", "random", "clock"}
@@ -78,7 +81,12 @@ def holes(term: Term) -> Iterator[Hole]:
 
 
 def kinds(term: Term) -> frozenset[str]:
-    return frozenset(hole.kind for hole in holes(term))
+    return _kinds(term) if isinstance(term, (Hole, Op)) else _NO_KINDS
+
+
+@lru_cache(maxsize=REMEMBERED_TERMS)
+def _kinds(term: Hole | Op) -> frozenset[str]:
+    return frozenset((term.kind,)) if isinstance(term, Hole) else _NO_KINDS.union(*map(kinds, term.args))
 
 
 def is_fresh(term: Term) -> bool:
@@ -182,4 +190,6 @@ def describe(term: Term) -> str:
     if term.name == "concat":
         return "".join(map(describe, term.args))
     names = dict.fromkeys(describe(hole)[1:-1] for hole in holes(term))
+    if not names and term.name.startswith("."):
+        return describe(term.args[0])
     return f"<{', '.join(names) or term.name}>"

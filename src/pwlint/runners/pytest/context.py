@@ -13,7 +13,7 @@ from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Foreign, Value
 from pwlint.trace import paths
 from pwlint.trace.operators import apply, negate
-from pwlint.trace.terms import Hole, Term, concat, operation, record
+from pwlint.trace.terms import Hole, Term, concat, record
 
 DISTRIBUTED = Hole("distributed")
 """True in a worker of xdist."""
@@ -77,7 +77,7 @@ def _option(m: Machine, given: Value) -> Value:
         return m.unknown()
     if name == "base_url":
         return option("baseURL")
-    return Hole("outputDir") if name == "output" else operation("flag", [Hole("flag", origin=name)])
+    return Hole("outputDir") if name == "output" else Hole("flag", origin=f"--{name.replace('_', '-')}")
 
 
 calls(*spellings("config", "getoption getini"))(lambda c: _option(c.m, c.arg(0)))
