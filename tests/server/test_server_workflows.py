@@ -59,3 +59,17 @@ def test_python_files_and_half_typed_pytest_settings_are_checked_without_complai
         editor.open(name, text)
         assert editor.await_version(name) == []
     assert editor.messages == []
+
+
+def test_a_python_suite_follows_its_buffers_and_takes_a_comment(editor):
+    code = "import playwright\n\n\ndef test_a(page):\n    page.screenshot(path='a.png')\n"
+    editor.write({"pytest.ini": "[pytest]\n", "test_a.py": ""})
+    editor.start().open("test_a.py", code)
+    editor.open("pytest.ini")
+    assert editor.rules("test_a.py") == []
+    editor.type("pytest.ini", "[pytest]\naddopts = --browser firefox --browser webkit\n")
+    assert editor.rules("test_a.py") == ["shared-file-path"]
+    [action] = [each for each in editor.actions("test_a.py") if "this line" in each.title]
+    editor.apply("test_a.py", action)
+    assert "\n    # pwlint-disable-next-line shared-file-path\n" in editor.texts["test_a.py"]
+    assert editor.rules("test_a.py") == []
