@@ -52,6 +52,9 @@ def judge(suite, folder, run):
     verdict = Verdict([f"problem: {each.message}" for each in report.problems])
     reported = {}
     for finding in report.findings:
+        if _is_in_uncalled_code(finding, suite):
+            verdict.counts["findings in uncalled code, not judged"] += 1
+            continue
         names = {suite.names.get((each.path, each.line)) for each in (finding, *finding.related)} - {None}
         reported |= dict.fromkeys(names or ["no name"], f"{finding.path}:{finding.line}: {finding.message}")
 
@@ -76,6 +79,12 @@ def judge(suite, folder, run):
         "observed overlaps": sum(1 for each in recordings for _ in overlaps(each)),
     }
     return verdict
+
+
+def _is_in_uncalled_code(finding, suite):
+    """A function with no caller is still checked for faults inside one call, which no run can show."""
+    lines = (suite.files[each.path].splitlines()[each.line - 1] for each in (finding, *finding.related))
+    return finding.rule == "repeated-output-path" and any(line.strip() in suite.uncalled for line in lines)
 
 
 def planned(suite):

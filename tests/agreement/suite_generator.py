@@ -34,12 +34,16 @@ _MARK = re.compile(r" // (n\d+n)$")
 
 @dataclass
 class Suite:
-    """`names` says which name a line spells or writes, and `failing` is the test that is meant to fail."""
+    """`names` says which name a line spells or writes, and `failing` is the test that is meant to fail.
+
+    `uncalled` are the lines of fixtures that no test asks for.
+    """
 
     files: dict[str, str]
     names: dict[tuple[str, int], str]
     failing: str | None
     workers: int
+    uncalled: set[str]
 
     def unpack(self, folder):
         for path, text in self.files.items():
@@ -140,7 +144,13 @@ class _Generator:
             if (mark := _MARK.search(line))
         }
         texts = {path: "".join(f"{_MARK.sub('', line)}\n" for line in lines) for path, lines in files.items()}
-        return Suite(texts, names, failing and failing.key, config["workers"])
+        uncalled = {
+            _MARK.sub("", line)
+            for name, (is_auto, setup, teardown) in self.fixtures.items()
+            if not is_auto and not any(name in test.fixtures for test in self.tests)
+            for line in (*setup.lines, *teardown.lines)
+        }
+        return Suite(texts, names, failing and failing.key, config["workers"], uncalled)
 
     def config(self, specs):
         draw = self.draw

@@ -87,7 +87,17 @@ def _axis(one: Access[Effect], other: Access[Effect]) -> Axis | None:
     # Hooks of two files are two runs even on one worker; anything wider is shared by its tests.
     if a.routine is not b.routine and a.routine.kind == "group":
         return "test"
-    return "worker" if a.launch.workers != 1 and a.project.workers != 1 else None
+    if a.launch.workers != 1 and a.project.workers != 1:
+        return "worker"
+    return "test" if _repeats_hooks(a, b) else None
+
+
+def _repeats_hooks(a: Execution, b: Execution) -> bool:
+    """One worker gets a file's parallel tests as one job, but not its ordered groups or other fixtures."""
+    if a.routine.kind != "group" or a.launch.runner == "pytest" or not (a.test and b.test):
+        return False
+    groups = (*a.trace.ancestors(a.test), *b.trace.ancestors(b.test))
+    return a.test.workers != b.test.workers or any(group.mode in ("serial", "default") for group in groups)
 
 
 def _may_both_run(one: Access[Effect], other: Access[Effect]) -> bool:
@@ -105,8 +115,9 @@ def _may_both_run(one: Access[Effect], other: Access[Effect]) -> bool:
 
 def _cancels(one: Access[Effect], later: Execution) -> bool:
     """Whether it happens only in a test that fails for good, after which Playwright skips `later`."""
-    run = one.execution
-    if run.retries or not any(each.kind == "catch" and each.resumes == NEVER for each in one.effect.regions):
+    run, regions = one.execution, one.effect.regions
+    rethrows = any(each.kind == "catch" and each.resumes == NEVER for each in regions)
+    if not rethrows or run.retries or any(each.kind == "retrying" for each in regions):
         return False
     if run.project is not later.project:
         return _depends_on(run.launch, later.project, run.project)
@@ -142,6 +153,8 @@ class Reach:
         if not _may_both_run(one, other):
             return None
         axis = _axis(one, other)
+        if self.is_per_process and axis == "worker" and _repeats_hooks(a, b):
+            axis = "test"
         # A pytest process also goes on through other browsers and reruns.
         is_in_turn = axis == "test" or (axis != "worker" and a.launch.runner == "pytest")
         if self.is_per_process and not (is_in_turn and can_share_process(a, b)):
