@@ -18,7 +18,7 @@ _NAMES_NO_TESTS = frozenset(
 )
 _RUNS_NOTHING = frozenset("--list --collect-only --co --version --help -h".split())
 _IMPORTS_PLAYWRIGHT = re.compile(rb"(?m)^\s*(?:from|import) +(?:pytest_)?playwright\b")
-_TAKES_A_PAGE = re.compile(rb"def \w+\([^)]{0,400}\b(?:page|context|browser|new_context)\b")
+_MAY_TAKE_A_PAGE = re.compile(rb"def \w+\([^)]{0,400}(?:page|context|browser)\b|pytest_plugins")
 _LISTS_DEPENDENCIES = re.compile(
     r"(?:requirements[^/]*(?:/[^/]+)?\.(?:txt|in)|/pyproject\.toml|/setup\.(?:py|cfg)|/Pipfile|/tox\.ini"
     r"|/\.github/.*\.ya?ml|\.gitlab-ci\.yml)$"
@@ -36,7 +36,10 @@ def tool_of(call: Call) -> Literal["test", "merge", "pytest"] | None:
 
 
 def _runs_browser_tests(call: Call) -> bool:
-    """A repository's unit tests are started in the same way, and their jobs are not ours to judge."""
+    """A repository's unit tests are started in the same way, and a script's status must not hang on them.
+
+    The engine has the last word, once it knows which tests the command selects.
+    """
     project, (flags, _) = call.project, split_flags(call.args, _NAMES_NO_TESTS, anywhere=True)
     if flags.keys() & _PLUGIN_FLAGS:
         return True
@@ -56,9 +59,10 @@ def _holds_browser_tests(project: Project, chosen: tuple[str, ...], ignored: tup
     if any(_IMPORTS_PLAYWRIGHT.search(project.source(path)) for path in tests):
         return True
     folders = dict.fromkeys(each for path in tests for each in ancestors(parent(path)))
-    fixtures = (f"{each}/conftest.py" for each in folders if each.startswith(project.root))
+    fixtures = [f"{each}/conftest.py" for each in folders if each.startswith(project.root)]
     return any(_IMPORTS_PLAYWRIGHT.search(project.source(path)) for path in fixtures) or (
-        _depends_on_playwright(project) and any(_TAKES_A_PAGE.search(project.source(each)) for each in tests)
+        any(_MAY_TAKE_A_PAGE.search(project.source(each)) for each in (*fixtures, *tests))
+        and _depends_on_playwright(project)
     )
 
 
@@ -78,7 +82,9 @@ def _test_paths(call: Call) -> list[str]:
 
 def _depends_on_playwright(project: Project) -> bool:
     lists = filter(_LISTS_DEPENDENCIES.search, project.files)
-    return any(re.search(rb"pytest[-_]playwright", project.source(path)) for path in lists)
+    return any(re.search(rb"pytest[-_]playwright", project.source(path)) for path in lists) or any(
+        _IMPORTS_PLAYWRIGHT.search(project.source(path)) for path in project.files if path.endswith(".py")
+    )
 
 
 def program_texts(call: Call) -> list[str]:
