@@ -20,6 +20,7 @@ from pwlint.trace.terms import Hole, Op, Term, describe, is_fresh, kinds, litera
 
 FileAccess = Access[FileEffect]
 
+_ALLURE_FILES = ("environment.properties", "environment.xml", "categories.json", "executor.json")
 _INDEXES = frozenset({"parallelIndex", "workerIndex"})
 
 
@@ -72,6 +73,8 @@ class SharedFile(Resource[FileEffect]):
     def loss(self) -> Meeting[FileEffect] | None:
         """A meeting in which one execution replaces what another still needs."""
         meetings = list(self.reach.meetings(self.writers, self.writers))
+        if self._describes_the_run:
+            return None
         if not self.is_read_back:
             return clearest(filter(_loses_evidence, meetings), _breadth)
         if found := clearest(each for each in meetings if each.overlaps or self._outlives_its_writer(each)):
@@ -81,6 +84,12 @@ class SharedFile(Resource[FileEffect]):
         return clearest(
             each for each in self.reach.meetings(self.doing("read"), self.writers) if each.overlaps
         )
+
+    @property
+    def _describes_the_run(self) -> bool:
+        """Whether it is one of the files in which Allure is told about the run, alike by every worker."""
+        is_per_worker = all(each.execution.routine.kind != "test" for each in self.writers)
+        return is_per_worker and paths.basename(self.address) in _ALLURE_FILES
 
     def _outlives_its_writer(self, meeting: Meeting[FileEffect]) -> bool:
         """Two projects write it, and it is first read when both have ended."""
