@@ -68,8 +68,9 @@ class Meeting(Generic[E]):
 def _axis(one: Access[Effect], other: Access[Effect]) -> Axis | None:
     a, b = one.execution, other.execution
     is_same_code = one.effect.site == other.effect.site and one.effect.chain == other.effect.chain
-    if a.launch.runner == "pytest" and a.routine.site == b.routine.site and a.routine.kind == "worker":
-        # One fixture, whichever file's trace shows it.
+    # One fixture, whichever file's trace shows it.
+    is_same_fixture = a.routine.site == b.routine.site and a.routine.kind == "worker"
+    if a.launch.runner == "pytest" and is_same_fixture:
         if a.project is b.project:
             return "worker" if a.job != b.job and a.launch.workers != 1 else None
     if a.project is not b.project or a.repeat != b.repeat:
@@ -78,7 +79,7 @@ def _axis(one: Access[Effect], other: Access[Effect]) -> Axis | None:
         if a.test_key == b.test_key:
             return "retry" if a.retry != b.retry else None
         return "test" if a.retry == b.retry else None
-    if not is_same_code and a.routine is not b.routine:
+    if not is_same_code and not is_same_fixture and a.routine is not b.routine:
         return "test" if a.retry == b.retry else None
     if a.job == b.job:
         return "retry" if a.retry != b.retry else None
