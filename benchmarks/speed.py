@@ -1,4 +1,4 @@
-"""Times pwlint on a scratch copy of a suite, beside a bare parse and ESLint on the same files.
+"""Times pwlint on a scratch copy of a suite, beside a bare parse and other linters on the same files.
 
 Each figure is a whole process, start-up included. The contenders take turns, so that a busy
 machine slows them all alike, and the first round only warms the caches.
@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -25,7 +26,10 @@ import rignore
 HERE = Path(__file__).resolve().parent
 SOURCE = re.compile(r"\.(?:[cm]?[jt]s|[jt]sx)$")
 SPEC = re.compile(r"\.(?:spec|test|e2e)\.")
-BARE_PARSE, ESLINT = "bare parse", "ESLint"
+BARE_PARSE, ESLINT, OXLINT, BIOME = "bare parse", "ESLint", "oxlint", "Biome"
+BIOME_RULES = """noPlaywrightElementHandle noPlaywrightEval noPlaywrightForceOption noPlaywrightMissingAwait
+    noPlaywrightNetworkidle noPlaywrightPagePause noPlaywrightUselessAwait noPlaywrightWaitForNavigation
+    noPlaywrightWaitForSelector noPlaywrightWaitForTimeout usePlaywrightValidDescribeCallback""".split()
 
 
 @dataclass
@@ -66,6 +70,7 @@ def main() -> None:
             symlinks=True,
             ignore=shutil.ignore_patterns(".git", "node_modules", ".pwlint_cache"),
         )
+        _multiply(suite, arguments.times)
         files = sorted(
             file
             for file in rignore.walk(suite, require_git=False)
@@ -80,6 +85,16 @@ def main() -> None:
         contenders = _contenders(suite, files, arguments.node_tools)
         rounds = [[each.time(suite) for each in contenders] for _ in range(arguments.runs + 1)][1:]
     _print_table({each.name: [times[n] for times in rounds] for n, each in enumerate(contenders)})
+    if sys.platform == "linux":
+        import resource
+
+        print(f"\nLargest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024:,} MB")
+
+
+def _multiply(suite: Path, times: int) -> None:
+    specs = [file for file in suite.rglob("*") if SPEC.search(file.name) and SOURCE.search(file.name)]
+    for spec, copy in product(specs, range(1, times)):
+        spec.with_name(f"copy{copy}-{spec.name}").write_bytes(spec.read_bytes() + b"// %d\n" % copy)
 
 
 def _read_arguments() -> argparse.Namespace:
@@ -90,8 +105,10 @@ def _read_arguments() -> argparse.Namespace:
         "--node-tools",
         type=Path,
         metavar="FOLDER",
-        help="where `npm install eslint eslint-plugin-playwright typescript typescript-eslint` was run",
+        help="where npm has installed eslint, eslint-plugin-playwright, typescript, typescript-eslint, "
+        "oxlint and @biomejs/biome",
     )
+    parser.add_argument("--times", type=int, default=1, help="repeat each spec this many times (default: 1)")
     arguments = parser.parse_args()
     if not arguments.suite.is_dir():
         parser.error(f"{arguments.suite} is not a folder")
@@ -107,15 +124,33 @@ def _contenders(suite: Path, files: Sequence[Path], node_tools: Path | None) -> 
     contenders = [
         Contender(BARE_PARSE, [sys.executable, str(HERE / "bare_parse.py")], stdin="\n".join(names)),
         Contender("pwlint, cold", [*pwlint, "--no-cache"]),
-        Contender("pwlint, nothing changed", pwlint),
         Contender("pwlint, one spec changed", pwlint, edits=specs[len(specs) // 2]),
+        Contender("pwlint, nothing changed", pwlint),
     ]
     if node_tools:
         modules = node_tools.resolve() / "node_modules"
         eslint = ["node", str(modules / "eslint/bin/eslint.js"), "--config", str(HERE / "eslint.config.cjs")]
         command = [*eslint, "--format", "json", *names]
         contenders.append(Contender(ESLINT, command, environment={"NODE_PATH": str(modules)}))
+        contenders.append(Contender(OXLINT, [*_oxlint(suite, modules), *names]))
+        contenders.append(Contender(BIOME, [*_biome(suite, modules), *names]))
     return contenders
+
+
+def _oxlint(suite: Path, modules: Path) -> list[str]:
+    """It hosts the ESLint plugin with its recommended rules, and runs none of its own."""
+    script = """const specifier = require.resolve('eslint-plugin-playwright');
+    const { rules } = require(specifier).configs['flat/recommended'];
+    const jsPlugins = [{ name: 'playwright', specifier }];
+    console.log(JSON.stringify({ plugins: [], categories: { correctness: 'off' }, jsPlugins, rules }));"""
+    config = suite.parent / "oxlint.json"
+    config.write_bytes(subprocess.check_output(["node", "-e", script], cwd=modules.parent))
+    return [str(modules / ".bin/oxlint"), "--config", str(config), "--format", "json"]
+
+
+def _biome(suite: Path, modules: Path) -> list[str]:
+    only = (f"--only={rule}" for rule in BIOME_RULES)
+    return [str(modules / ".bin/biome"), "lint", "--reporter=json", *only]
 
 
 def _children_cpu() -> float:
@@ -125,7 +160,7 @@ def _children_cpu() -> float:
 
 def _print_table(timings: dict[str, list[tuple[float, float]]]) -> None:
     walls = {name: median(wall for wall, _ in runs) for name, runs in timings.items()}
-    yardsticks = [name for name in (BARE_PARSE, ESLINT) if name in timings]
+    yardsticks = [name for name in (BARE_PARSE, ESLINT, OXLINT, BIOME) if name in timings]
     print(f"{'':<26}{'wall s':>8}{'CPU s':>8}" + "".join(f"{'wall / ' + name:>20}" for name in yardsticks))
     for name, runs in timings.items():
         ratios = "".join(f"{walls[name] / walls[yardstick]:>20.2f}" for yardstick in yardsticks)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -10,6 +10,12 @@ from pwlint.fixes import Safety
 
 Severity: TypeAlias = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
+
+
+class RuleHelp(NamedTuple):
+    summary: str
+    page: str
+    severity: Severity
 
 
 class Place(Struct, frozen=True):

@@ -112,7 +112,7 @@ def test_a_run_cut_short_is_not_taken_for_findings(error, code, last_words, monk
     def check(*_, **__):
         raise error
 
-    monkeypatch.setattr("pwlint.cli.checking.examine", check)
+    monkeypatch.setattr("pwlint.engine.run.examine", check)
 
     assert main(["check"]) == code
     assert capsys.readouterr().err.endswith(last_words)

@@ -7,20 +7,22 @@ import os
 import posixpath
 import sys
 from codecs import BOM_UTF8
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from pwlint.cli.delivery import deliver, print_preview_summary, print_problems
 from pwlint.cli.exit_code import ExitCode, exit_code
 from pwlint.cli.progress import ProgressBar
-from pwlint.engine.baseline_file import write_baseline
-from pwlint.engine.outcome import Outcome
-from pwlint.engine.run import examine
+from pwlint.engine.recall import Recall
 from pwlint.options import Options, UsageError
 from pwlint.output.wording import counted
 from pwlint.report import Report
 from pwlint.settings.finder import SettingsFinder
 from pwlint.settings.model import Settings
+
+if TYPE_CHECKING:
+    from pwlint.engine.outcome import Outcome
 
 _RUN_KEYS = (
     "output_format output_file statistics fail_on fail_on_problems fix unsafe_fixes no_cache jobs"
@@ -38,12 +40,26 @@ def run_check(arguments: argparse.Namespace, options: Options) -> ExitCode:
     changes_baseline = options.rewrites_baseline or arguments.prune_baseline
     if arguments.diff or (settings.fix and not changes_baseline):
         return _fix(options, settings, is_preview=arguments.diff)
-    with ProgressBar(sys.stderr) as bar:
-        outcome = examine(options, bar.update, says_stale=not changes_baseline)
-    report = _update_baselines(outcome, options) if changes_baseline else outcome.report
+    recall = Recall(options)
+    if changes_baseline:
+        outcome = _examine(options, says_stale=False)
+        report, rules = _update_baselines(outcome, options), outcome.help
+    elif recalled := recall.load():
+        report, rules = recalled.report, recalled.rules
+    else:
+        outcome = _examine(options)
+        recall.store(outcome)
+        report, rules = outcome.report, outcome.help
     is_quiet = not changes_baseline and _is_unrelated(report, options)
-    deliver(report, outcome.rules, options, settings, sys.stdout, is_quiet=is_quiet)
+    deliver(report, rules, options, settings, sys.stdout, is_quiet=is_quiet)
     return _verdict(report, options, settings)
+
+
+def _examine(options: Options, *, says_stale: bool = True) -> Outcome:
+    from pwlint.engine.run import examine
+
+    with ProgressBar(sys.stderr) as bar:
+        return examine(options, bar.update, says_stale=says_stale)
 
 
 def _refuse_conflicts(arguments: argparse.Namespace) -> None:
@@ -61,9 +77,8 @@ def _fix(options: Options, settings: Settings, *, is_preview: bool) -> ExitCode:
     rules = {}
 
     def check(current: Options) -> Report:
-        with ProgressBar(sys.stderr) as bar:
-            outcome = examine(current, bar.update)
-        rules.update(outcome.rules)
+        outcome = _examine(current)
+        rules.update(outcome.help)
         return outcome.report
 
     fixing = fix(options, unsafe=settings.unsafe_fixes, check=check)
@@ -95,6 +110,8 @@ def _fix(options: Options, settings: Settings, *, is_preview: bool) -> ExitCode:
 
 
 def _update_baselines(outcome: Outcome, options: Options) -> Report:
+    from pwlint.engine.baseline_file import write_baseline
+
     report = outcome.report
     if not outcome.baselines:
         raise UsageError("`--prune-baseline` needs `--baseline FILE`, or `baseline` in the settings")

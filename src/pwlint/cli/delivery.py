@@ -10,7 +10,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TextIO
 
-from pwlint.api import Rule
 from pwlint.options import Options
 from pwlint.output.formats import FORMATS, RuleHelp, write_report
 from pwlint.output.summary import closing_lines
@@ -23,7 +22,7 @@ from pwlint.workspace.root import find_root
 
 def deliver(
     report: Report,
-    rules: Mapping[str, Rule],
+    rules: Mapping[str, RuleHelp],
     options: Options,
     settings: Settings,
     stream: TextIO,
@@ -42,7 +41,7 @@ def deliver(
             cache(partial(_source_lines, options)),
             out,
             sys.stderr,
-            rules={name: RuleHelp(rule.summary, rule.page, rule.severity) for name, rule in rules.items()},
+            rules=rules,
             statistics=settings.statistics,
             root="" if root == "." else root,
         )

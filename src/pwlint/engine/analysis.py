@@ -61,7 +61,7 @@ def analyse(sources: ProjectSources, tracer: Tracer, options: Options, progress:
     configs = tracer.traces([Entry(path, "config") for path in candidates])
     if not options.playwright_configs:
         configs = discovery.configs(configs)
-    workflows = workflows_of(sources.workspace)
+    workflows = workflows_of(sources.workspace, tracer.cache)
     launcher = Launcher(sources, options, configs, workflows.pipelines)
     launches = list(launcher.launches())
     hooks = {launch: list(_global_hooks(sources, launch)) for launch in launches}

@@ -12,7 +12,7 @@ from pwlint.engine.baseline import Baseline
 from pwlint.engine.baseline_file import read_baseline
 from pwlint.engine.project import CheckedProject, Instance
 from pwlint.options import Options
-from pwlint.report import Report
+from pwlint.report import Report, RuleHelp
 
 _STALE_SHOWN = 3
 
@@ -22,6 +22,11 @@ class Outcome:
     report: Report
     rules: dict[str, Rule]
     baselines: list[Baseline]
+    projects: Sequence[CheckedProject]
+
+    @property
+    def help(self) -> dict[str, RuleHelp]:
+        return {name: RuleHelp(rule.summary, rule.page, rule.severity) for name, rule in self.rules.items()}
 
 
 def conclude(projects: Sequence[CheckedProject], options: Options, *, says_stale: bool = True) -> Outcome:
@@ -50,7 +55,7 @@ def conclude(projects: Sequence[CheckedProject], options: Options, *, says_stale
         baselined=len(named) - len(findings),
     )
     rules = {name: rule for project in projects for name, rule in project.rules.items()}
-    return Outcome(report, rules, list(baselines.values()))
+    return Outcome(report, rules, list(baselines.values()), projects)
 
 
 def _note_on_stale(baseline: Baseline, cwd: str) -> str:

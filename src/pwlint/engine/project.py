@@ -12,6 +12,7 @@ from pwlint.engine.coverage import Coverage
 from pwlint.engine.directives import may_hold_comments, read_directives
 from pwlint.engine.findings import Cause, most_specific, run_rule
 from pwlint.engine.identity import Identities, Identity
+from pwlint.engine.registry import load_rules
 from pwlint.engine.reporting import Reporting
 from pwlint.engine.rulebook import Rulebook
 from pwlint.engine.silencing import UNUSED_DISABLE, Silencer
@@ -22,6 +23,7 @@ from pwlint.report import Report, ReportedFinding
 from pwlint.runners.sources import ProjectSources
 from pwlint.settings.finder import SettingsFinder
 from pwlint.source import Problem
+from pwlint.workspace.files import Workspace
 from pwlint.workspace.paths import parent
 
 
@@ -46,6 +48,12 @@ class CheckedProject:
     coverage: Coverage
     rules: dict[str, Rule]
     baselines: set[str]
+    workspace: Workspace
+    settings_files: set[str]
+
+    @property
+    def has_plugins(self) -> bool:
+        return self.rules.keys() != load_rules().keys()
 
 
 def check_project(
@@ -54,7 +62,8 @@ def check_project(
     code = [path for path in sources.workspace.files() if may_hold_comments(path)]
     named = [path if os.path.isdir(path) else parent(path) for path in options.paths]
     folders = {sources.workspace.root, *named, *map(parent, code)}
-    rulebook = Rulebook(options, SettingsFinder(options), folders)
+    finder = SettingsFinder(options)
+    rulebook = Rulebook(options, finder, folders)
     analysis = analyse(sources, tracer, rulebook.analysis_options(), progress)
 
     coverage = Coverage(options, rulebook, _unread(analysis))
@@ -89,7 +98,15 @@ def check_project(
     governed = [*filter(coverage.is_named, code), *(f"{folder}/." for folder in named or [options.cwd])]
     baselines = {options.baseline or rulebook.policy(file).settings.baseline for file in governed}
     baselines |= {instance.baseline for instance in instances if instance.is_named}
-    return CheckedProject(totals, instances, coverage, rulebook.rules, set(filter(None, baselines)))
+    return CheckedProject(
+        totals,
+        instances,
+        coverage,
+        rulebook.rules,
+        set(filter(None, baselines)),
+        sources.workspace,
+        finder.looked_at,
+    )
 
 
 def _unread(analysis: Analysis) -> set[str]:

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import gc
-import os
-import posixpath
 
 from msgspec.structs import replace
 
-import pwlint
 from pwlint.engine.outcome import Outcome, conclude
 from pwlint.engine.project import CheckedProject, check_project
 from pwlint.engine.tracing import Progress, Tracer, prepare_process
 from pwlint.options import Options
 from pwlint.report import Report
 from pwlint.runners.sources import ProjectSources
-from pwlint.workspace.cache import Cache
+from pwlint.workspace.cache import cache_of
 from pwlint.workspace.files import Workspace, find_root
 from pwlint.workspace.paths import ancestors
-
-CACHE_FOLDER = ".pwlint_cache"
 
 
 def check(options: Options, progress: Progress | None = None) -> Report:
@@ -53,17 +48,9 @@ def _by_root(options: Options) -> dict[str, list[str]]:
     return named
 
 
-def _own_version() -> str:
-    """The version, and the newest change to pwlint's own files, which an editable install can make."""
-    folder = os.path.dirname(pwlint.__file__)
-    files = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    newest = max(os.stat(file).st_mtime_ns for file in files if file.endswith((".py", ".json")))
-    return f"{pwlint.__version__} {newest}"
-
-
 def _check_root(root: str, options: Options, progress: Progress | None) -> CheckedProject:
     sources = ProjectSources(Workspace(root, options.overlays, also=options.paths or [options.cwd]))
     cache = None
     if options.use_cache:
-        cache = Cache(posixpath.join(root, CACHE_FOLDER), f"{_own_version()} {sources.resolver.salt()}")
+        cache = cache_of(root, sources.resolver.salt())
     return check_project(sources, Tracer(sources, cache, options.jobs), options, progress)

@@ -84,18 +84,19 @@ class Tracer:
     def __init__(self, sources: ProjectSources, cache: Cache | None, jobs: int | None) -> None:
         self.memory = Memory()
         self._sources = sources
-        self._cache = cache
+        self.cache = cache
         self._jobs = jobs or os.cpu_count() or 1
 
     def traces(self, entries: Sequence[Entry], progress: Progress | None = None) -> list[Trace]:
         found: dict[Entry, Trace] = {}
-        for entry in entries if self._cache else ():
-            if self._cache and (payload := self._cache.load(_key(entry), self._sources.workspace)):
+        for entry in entries if self.cache else ():
+            if self.cache and (payload := self.cache.load(_key(entry), self._sources.workspace)):
                 found[entry] = _DECODER.decode(payload)
         for entry, payload, stamps in self._compute([entry for entry in entries if entry not in found]):
             found[entry] = _DECODER.decode(payload)
-            if self._cache:
-                self._cache.store(_key(entry), stamps, payload)
+            if self.cache:
+                self._sources.workspace.adopt(stamps)
+                self.cache.store(_key(entry), stamps, payload)
             if progress:
                 progress(len(found), len(entries))
         return [found[entry] for entry in entries]

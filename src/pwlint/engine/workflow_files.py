@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+import msgspec
+
 from pwlint.source import Problem
 from pwlint.trace.pipelines import Pipeline
-from pwlint.workspace.files import Workspace
+from pwlint.workspace.cache import Cache
+from pwlint.workspace.files import Workspace, digest
 
+_KEY = "workflows"
 _WORKFLOW = re.compile(r"/(?:\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml)")
 
 
@@ -25,7 +30,7 @@ class Workflows:
 _known: WeakKeyDictionary[Workspace, tuple[list[str], Workflows]] = WeakKeyDictionary()
 
 
-def workflows_of(workspace: Workspace) -> Workflows:
+def workflows_of(workspace: Workspace, cache: Cache | None = None) -> Workflows:
     files = workspace.files()
     if workspace in _known:
         listed, known = _known[workspace]
@@ -33,10 +38,26 @@ def workflows_of(workspace: Workspace) -> Workflows:
             return known
     found = Workflows()
     if paths := [path for path in files if _WORKFLOW.fullmatch(path, len(workspace.root))]:
-        from pwlint.pipelines.reading import read_pipelines
-
-        with workspace.recording() as consulted:
-            found.pipelines, found.problems = read_pipelines(workspace, paths)
-        found.stamps = {path: workspace.stamp(path) for path in consulted}
+        found = _cached(workspace, paths, cache) if cache else _read(workspace, paths)
     _known[workspace] = files, found
     return found
+
+
+def _cached(workspace: Workspace, paths: list[str], cache: Cache) -> Workflows:
+    # Filters and globs look at the list of files too.
+    listing = digest(ascii(workspace.files()).encode()).encode()
+    payload = cache.load(_KEY, workspace)
+    if payload and payload.startswith(listing):
+        return msgspec.msgpack.decode(payload[len(listing) :], type=Workflows)
+    found = _read(workspace, paths)
+    with suppress(UnicodeEncodeError):
+        cache.store(_KEY, found.stamps, listing + msgspec.msgpack.encode(found))
+    return found
+
+
+def _read(workspace: Workspace, paths: list[str]) -> Workflows:
+    from pwlint.pipelines.reading import read_pipelines
+
+    with workspace.recording() as consulted:
+        pipelines, problems = read_pipelines(workspace, paths)
+    return Workflows(pipelines, problems, {path: workspace.stamp(path) for path in consulted})

@@ -174,6 +174,8 @@ class Machine:
         self.last_assertion: tuple[Routine, str, Spanned] | None = None
         self.oldest_change = 0
         self.shared_writes = 0
+        self.own_writes = 0
+        """How many of those were to the entry file's variables, which no other file's function reads."""
         self.may_be_absent: dict[Value, Term] = {}
         """Objects that one arm of a branch left where the other left nothing, and when they are there."""
 
@@ -236,6 +238,8 @@ class Machine:
 
     def write(self, store: Store, key: Any, value: Value) -> None:
         self.note_change(store.born)
+        if store.born < self.routine_born and type(store) is Scope and store.module.path == self.entry:
+            self.own_writes += 1
         if store.born < self.journal_born:
             self.journal.setdefault((store, key), store.slots.get(key, ABSENT))
         if store.born < self.routine_born:

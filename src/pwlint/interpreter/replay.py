@@ -89,8 +89,9 @@ def call_once(
     m: Machine, closure: Closure, args: Sequence[Value], node: Spanned, run: Callable[[], Value]
 ) -> Value:
     parts: list[Value] = []
+    writes = m.shared_writes - (m.own_writes if closure.scope.module.path != m.entry else 0)
     try:
-        key = closure, m.shared_writes, m.survey.setting(m), *(_shape(arg, parts) for arg in args)
+        key = closure, writes, m.survey.setting(m), *(_shape(arg, parts) for arg in args)
     except _NoShape:
         return run()
     runs = m.state(Replays).runs

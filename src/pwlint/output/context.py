@@ -6,16 +6,10 @@ import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from pwlint.report import Severity
+from pwlint.report import RuleHelp
 
 SourceLines: TypeAlias = Callable[[str], Sequence[str]]
 """The lines of a reported path, without their endings; none if it cannot be read."""
-
-
-class RuleHelp(NamedTuple):
-    summary: str
-    page: str
-    severity: Severity
 
 
 class Context(NamedTuple):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TextIO
 
-from pwlint.output.context import Context, RuleHelp, SourceLines
+from pwlint.output.context import Context, SourceLines
 from pwlint.output.summary import closing_lines
 from pwlint.output.wording import printable
-from pwlint.report import Report
+from pwlint.report import Report, RuleHelp
 
 __all__ = ["FORMATS", "RuleHelp", "SourceLines", "write_report"]
 

@@ -9,11 +9,20 @@ from typing import TypeAlias
 from urllib.parse import quote
 
 from pwlint import __version__
-from pwlint.output.context import Context, RuleHelp
+from pwlint.output.context import Context
 from pwlint.output.details import MOST_RELATED_PLACES, remarks
 from pwlint.output.summary import found_no_suite
 from pwlint.output.wording import counted, printable
-from pwlint.report import SEVERITIES, Place, Report, ReportedEdit, ReportedFinding, ReportedFix, Severity
+from pwlint.report import (
+    SEVERITIES,
+    Place,
+    Report,
+    ReportedEdit,
+    ReportedFinding,
+    ReportedFix,
+    RuleHelp,
+    Severity,
+)
 
 _Json: TypeAlias = dict[str, object]
 

@@ -21,6 +21,7 @@ class SettingsFinder:
 
     def __init__(self, options: Options) -> None:
         self._options = options
+        self.looked_at: set[str] = set()
         self._by_folder: dict[str, Settings] = {}
         self._forced = self._load(options.config) if options.config else None
 
@@ -43,6 +44,7 @@ class SettingsFinder:
         outer = _NONE_FOUND if is_top else self.for_folder(parent(folder))
         for name in ("pwlint.toml", "pyproject.toml"):
             path = join(folder, name)
+            self.looked_at.add(path)
             # Vendored code must not bring its own plugins, nor may a stranger leave some in `/tmp`.
             if os.path.isfile(path) and not outer.excludes(path) and not _is_public(folder):
                 if self._table(path) is not None:
@@ -61,6 +63,7 @@ class SettingsFinder:
         return laid_over(base, table, path)
 
     def _table(self, path: str) -> Value | None:
+        self.looked_at.add(path)
         content = Path(path).read_bytes()
         is_shared = posixpath.basename(path) == "pyproject.toml"
         if is_shared and b"pwlint" not in content:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Literal
 
 from pwlint.source import Site
@@ -79,6 +80,8 @@ class Gate:
     residue: str = ""
     scope: tuple[int, ...] = ()
     head: Site | None = None
+    serial: int = field(default_factory=count().__next__)
+    """Tells it from another that reads the same, and survives the cache."""
 
 
 @dataclass(frozen=True)
@@ -153,7 +156,7 @@ class Step:
     def stopped_by(self, failed: Step) -> Gate | None:
         """The condition that certainly skips it once the other step has failed."""
         # The step that calls an action around both had passed its gate before the failure.
-        for gate in (gate for gate in self.gates if not any(gate is each for each in failed.gates)):
+        for gate in (gate for gate in self.gates if gate not in failed.gates):
             # Inside a composite action, only a failure within that action shows.
             is_seen = any(each.scope == gate.scope for each in failed.gates)
             if (gate.on_failure if is_seen else gate.on_success) is False:

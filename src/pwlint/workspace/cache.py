@@ -7,10 +7,15 @@ import time
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 
 import msgspec
 
+import pwlint
 from pwlint.workspace.files import Workspace, digest
+
+CACHE_FOLDER = ".pwlint_cache"
 
 _ENTRY = ".pwlint-entry"
 _DRAFT = ".pwlint-draft"
@@ -90,3 +95,19 @@ class Cache:
 
 def _checksum(body: bytes) -> bytes:
     return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)
+
+
+def cache_of(root: str, salt: str) -> Cache:
+    return Cache(f"{root}/{CACHE_FOLDER}", f"{_own_version()} {salt}")
+
+
+@cache
+def _own_version() -> str:
+    """The version, and the newest change to pwlint's own files, which an editable install can make."""
+    specs = map(find_spec, ("pwlint", "pwlint_rules"))
+    folders = (folder for spec in specs if spec for folder in spec.submodule_search_locations or ())
+    files = (
+        f"{parent}/{name}" for folder in folders for parent, _, names in os.walk(folder) for name in names
+    )
+    newest = max(os.stat(file).st_mtime_ns for file in files if file.endswith((".py", ".json")))
+    return f"{pwlint.__version__} {newest}"

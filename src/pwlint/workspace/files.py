@@ -64,6 +64,7 @@ class Workspace:
         self._stamps: dict[str, str] = {}
         self._disk_states: dict[str, tuple[int, ...]] = {}
         self._files: list[str] | None = None
+        self._seen_elsewhere: set[str] = set()
         self._consulted: set[str] = set()
 
     @property
@@ -119,6 +120,16 @@ class Workspace:
     def note(self, paths: Iterable[str]) -> None:
         """Records `paths` as consulted, for a caller that answers from its own memory."""
         self._consulted.update(paths)
+
+    def adopt(self, stamps: Mapping[str, str]) -> None:
+        """Takes over what another process has seen of these files."""
+        self._seen_elsewhere.update(stamps)
+        for path, stamp in stamps.items():
+            self._stamps.setdefault(path, stamp)
+
+    def looked_at(self) -> set[str]:
+        """Every path that has been read or looked for."""
+        return {*self._is_file, *self._sources, *self._seen_elsewhere}
 
     def changed_on_disk(self) -> set[str]:
         """The files that were read or looked for, and have been written, created or deleted since."""
