@@ -1,4 +1,4 @@
-"""Reads the proofs of corpus/proofs and runs them under Playwright."""
+"""Reads the proofs of corpus/proofs and runs them under Playwright Test or pytest."""
 
 import base64
 import json
@@ -8,11 +8,15 @@ import shutil
 import subprocess
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Literal
+from xml.etree import ElementTree
 
 import msgspec
 from loopback_backend import free_port, running_backend
 
 PROOFS = Path(__file__).parents[2] / "corpus" / "proofs"
+# In an environment of its own, so that pytest-playwright is no plugin of this test run.
+PYTEST = PROOFS.parents[1] / ".venv" / "proofs" / "bin" / "pytest"
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -27,6 +31,7 @@ class Proof(msgspec.Struct, forbid_unknown_fields=True):
     rule: str
     faulty: Outcome
     repaired: Outcome
+    runner: Literal["playwright", "pytest"] = "playwright"
     backend: bool = False
     needs: list[str] = []
     playwright_args: list[str] = []
@@ -67,8 +72,32 @@ def run_playwright(proof, project, node_modules, globs):
             _COLOUR.sub("", error["message"]) for part in [report, *results] for error in part["errors"]
         ),
         attachments=sorted(_attachment_text(item) for result in results for item in result["attachments"]),
-        files={glob: sorted(file.read_text() for file in project.glob(glob)) for glob in globs},
+        files=_contents(project, globs),
     )
+
+
+def run_pytest(project, globs):
+    """Runs `project` under pytest-playwright, with the flags of its own ini file."""
+    report_file = project.parent / "junit.xml"
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "PYTHONPATH"))
+    }
+    run = subprocess.run(
+        [PYTEST, f"--junitxml={report_file}", f"--basetemp={project.parent / 'temp'}"],
+        cwd=project,
+        env=inherited | {"FREE_PORT": str(free_port())},
+        timeout=180,
+    )
+    parts = ElementTree.parse(report_file).iter()
+    return Outcome(
+        exit_code=run.returncode,
+        errors=sorted(part.get("message") for part in parts if part.tag in ("failure", "error")),
+        files=_contents(project, globs),
+    )
+
+
+def _contents(project, globs):
+    return {glob: sorted(file.read_text() for file in project.glob(glob)) for glob in globs}
 
 
 def _attachment_text(attachment):

@@ -1,5 +1,5 @@
 import pytest
-from proof_runner import lay_out, read_proofs, run_playwright
+from proof_runner import PYTEST, lay_out, read_proofs, run_playwright, run_pytest
 
 from pwlint.engine.fixing import fix
 from pwlint.engine.registry import load_rules
@@ -9,6 +9,11 @@ from pwlint.testing import check_folder
 
 PROOFS = read_proofs()
 TWINS = ["faulty", "repaired"]
+
+
+def run_by(runner, program):
+    names = (name for name, proof in PROOFS.items() if proof.runner == runner)
+    return [pytest.param(name, marks=pytest.mark.needs(program, *PROOFS[name].needs)) for name in names]
 
 
 def test_every_default_error_outside_the_ci_family_has_a_proof():
@@ -28,15 +33,27 @@ def test_the_twins_expect_different_outcomes(name):
 
 
 @pytest.mark.parametrize("twin", TWINS)
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.needs("node", *PROOFS[name].needs)) for name in PROOFS]
-)
+@pytest.mark.parametrize("name", run_by("playwright", "node"))
 def test_playwright_harms_only_the_faulty_twin(name, twin, tmp_path, node_modules):
     proof = PROOFS[name]
     expected = getattr(proof, twin)
 
     outcome = run_playwright(proof, lay_out(name, twin, tmp_path / "project"), node_modules, expected.files)
 
+    assert_is_as_expected(outcome, expected)
+
+
+@pytest.mark.parametrize("twin", TWINS)
+@pytest.mark.parametrize("name", run_by("pytest", PYTEST))
+def test_pytest_harms_only_the_faulty_twin(name, twin, tmp_path):
+    expected = getattr(PROOFS[name], twin)
+
+    outcome = run_pytest(lay_out(name, twin, tmp_path / "project"), expected.files)
+
+    assert_is_as_expected(outcome, expected)
+
+
+def assert_is_as_expected(outcome, expected):
     assert len(outcome.errors) == len(expected.errors), outcome.errors
     for phrase in expected.errors:
         assert any(phrase in error for error in outcome.errors), outcome.errors
@@ -76,3 +93,14 @@ def test_a_fixed_project_keeps_its_evidence(name, evidence, tmp_path, node_modul
 
     assert outcome.exit_code == 0
     assert [outcome.files[evidence]] == list(PROOFS[name].repaired.files.values())
+
+
+@pytest.mark.needs(PYTEST)
+def test_a_fixed_pytest_project_keeps_its_evidence(tmp_path):
+    name = "pytest-shared-file-path"
+    project = lay_out(name, "faulty", tmp_path / "project")
+    assert fix(Options(cwd=project.as_posix(), use_cache=False), unsafe=True, check=check).write() == []
+
+    outcome = run_pytest(project, PROOFS[name].repaired.files)
+
+    assert_is_as_expected(outcome, PROOFS[name].repaired)

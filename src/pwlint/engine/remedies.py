@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from pwlint.fixes import AddKey, AppendToValue, Edit, Fix, Remedy
+import re
+
+from pwlint.fixes import AddKey, AppendToValue, Edit, Fix, MoveToTestFolder, Remedy
 from pwlint.workspace.files import Unreadable, Workspace
+from pwlint.workspace.paths import ancestors, join, parent
+
+_OWN_SETUP = re.compile(rb"sync_playwright\(|def output_path\(")
 
 
 def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
@@ -15,7 +20,12 @@ def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
             found = rewrite_yaml(workspace.source(remedy.site.file), remedy)
             return found and realise(workspace, found)
         if not isinstance(remedy, Fix) and remedy.site.is_python:
-            return None
+            from pwlint.frontends.python.rewrites import rewrite as rewrite_python
+
+            if isinstance(remedy, MoveToTestFolder) and not _has_output_path(workspace, remedy.site.file):
+                return None
+            found = rewrite_python(workspace.source(remedy.site.file), remedy)
+            return found and realise(workspace, found)
         if not isinstance(remedy, Fix):
             from pwlint.frontends.typescript.rewrites import rewrite
 
@@ -25,6 +35,13 @@ def realise(workspace: Workspace, remedy: Remedy) -> Fix | None:
     except Unreadable:
         return None
     return Fix(remedy.title, edits, remedy.safety)
+
+
+def _has_output_path(workspace: Workspace, file: str) -> bool:
+    """A suite that starts Playwright by itself may lack the plugin, and an override may give anything."""
+    conftests = {join(folder, "conftest.py") for folder in ancestors(parent(file))}
+    paths = (file, *conftests.intersection(workspace.files()))
+    return not any(_OWN_SETUP.search(workspace.source(path)) for path in paths)
 
 
 def _with_own_line_ends(workspace: Workspace, edit: Edit) -> Edit:

@@ -1,0 +1,11 @@
+from pathlib import Path
+
+
+def keep(folder, state):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, f"cart-{state}.txt").write_text(state)
+
+
+def test_checks_out(output_path):
+    keep(output_path, "filled")
+    keep(output_path, "paid")

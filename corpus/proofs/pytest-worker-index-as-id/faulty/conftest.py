@@ -1,0 +1,8 @@
+import pytest
+
+BUYERS = ["ann"]
+
+
+@pytest.fixture(scope="session")
+def buyer(worker_id):
+    return BUYERS[int(worker_id.removeprefix("gw"))]

@@ -1,0 +1,45 @@
+"""The edits that carry out a remedy in Python."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pwlint.fixes import AddAwait, Fix, MoveToTestFolder, Rewrite, Tidying
+from pwlint.frontends.python import concrete, locating
+from pwlint.frontends.python.grammar import parse
+from pwlint.frontends.python.moving import move
+from pwlint.frontends.python.tidying import tidy
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_BIND_TIGHTER_THAN_AWAIT = {"attribute": "object", "subscript": "value", "call": "function"}
+
+
+def rewrite(source: bytes, remedy: Rewrite) -> Fix | None:
+    root = parse(source)
+    if root.has_error:
+        return None
+    if isinstance(remedy, Tidying):
+        return tidy(source, root, remedy)
+    call = locating.node_at(root, remedy.site, "call")
+    if call is not None and isinstance(remedy, AddAwait):
+        return _add_await(call, remedy)
+    if call is not None and isinstance(remedy, MoveToTestFolder):
+        return move(source, root, call, remedy)
+    return None
+
+
+def _add_await(call: Node, remedy: AddAwait) -> Fix | None:
+    parent = call.parent
+    if (
+        parent is None
+        or parent.type == "await"
+        or not concrete.is_small(call)
+        or not locating.may_await(call)
+    ):
+        return None
+    tighter = _BIND_TIGHTER_THAN_AWAIT.get(parent.type)
+    in_brackets = tighter is not None and locating.field(parent, tighter) == call
+    edits = concrete.awaited(remedy.site.file, call, in_brackets=in_brackets)
+    return Fix("Add `await`", tuple(edits), remedy.safety) if edits else None
