@@ -14,9 +14,10 @@ HEADING = """# Rules
 An **error** is a harm that follows from the code and the config. A **warning** also depends on timing or
 on the application. **Advice** is a policy, and does not fail a run. A **latent** fault is safe only under
 today's settings: it is counted, and `--strict` shows it. `pwlint rule NAME` prints a rule's page.
+The runners are Playwright Test and [pytest](python.md).
 
-| Rule | Family | Severity | Reports |
-|---|---|---|---|
+| Rule | Family | Severity | Runners | Reports |
+|---|---|---|---|---|
 """
 
 
@@ -24,10 +25,11 @@ def reference() -> str:
     rules = sorted(rules_in(pwlint_rules), key=lambda rule: (rule.family, rule.name))
     rows = "".join(
         f"| [`{rule.name}`](#{rule.name}) | {rule.family} | "
-        f"{rule.severity}{'' if rule.is_default else ', off'} | {rule.summary} |\n"
+        f"{rule.severity}{'' if rule.is_default else ', off'} | "
+        f"{', '.join(rule.runners)} | {rule.summary} |\n"
         for rule in rules
     )
-    pages = "".join(f"\n## {rule.name}\n\n{re.sub('(?m)^## ', '### ', rule.page)}" for rule in rules)
+    pages = "".join(f"\n## {rule.name}\n\n{re.sub('(?m)^(?=##+ )', '#', rule.page)}" for rule in rules)
     return HEADING + rows + pages
 
 

@@ -14,26 +14,50 @@ ROOT = Path(__file__).parents[2]
 RULES = {rule.name: rule for rule in rules_in(pwlint_rules)}
 
 
+def has_a_pytest_section(rule):
+    """A rule for pytest alone has Python in its first examples."""
+    serves_both = {"playwright", "pytest"} <= set(rule.runners)
+    must_have_one = serves_both and rule.family in ("evidence", "parallel", "config")
+    return must_have_one or re.search(r"(?ms)^## In pytest$.*^### Bad$", rule.page)
+
+
+def section(page, heading):
+    found = re.search(rf"(?ms)^## {heading}\n(.*?)(?=^## |\Z)", page)
+    assert found, f"the page has no {heading} section"
+    return found[1]
+
+
 def example(page, heading):
-    section = re.search(rf"(?ms)^## {heading}\n(.*?)(?=^## |\Z)", page)
-    assert section, f"the page has no {heading} example"
     files = {}
-    for block in re.findall(r"(?s)```\w+\n(.*?)```", section[1]):
+    for block in re.findall(r"(?s)```\w+\n(.*?)```", section(page, heading)):
         named = re.match(r"(?://|#) ([\w./-]+\.\w+)\n", block)
         files[named[1] if named else "example.spec.ts"] = block[named.end() if named else 0 :]
     return files
 
 
+def check_example(name, page, heading, folder):
+    # A good example shows only the files that differ.
+    for path, text in (example(page, "Bad") | example(page, heading)).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    report = check_folder(folder, ["--extend-select", name])
+    assert report.problems == ()
+    assert (name in {finding.rule for finding in report.findings}) == (heading == "Bad")
+    return report
+
+
 @pytest.mark.parametrize("name", RULES)
 @pytest.mark.parametrize("heading", ["Bad", "Good"])
 def test_only_the_bad_example_is_reported(name, heading, tmp_path):
-    # A good example shows only the files that differ.
-    for path, text in (example(RULES[name].page, "Bad") | example(RULES[name].page, heading)).items():
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(text, encoding="utf-8")
-    report = check_folder(tmp_path, ["--extend-select", name])
-    assert report.problems == ()
-    assert (name in {finding.rule for finding in report.findings}) == (heading == "Bad")
+    check_example(name, RULES[name].page, heading, tmp_path)
+
+
+@pytest.mark.parametrize("name", [name for name, rule in RULES.items() if has_a_pytest_section(rule)])
+@pytest.mark.parametrize("heading", ["Bad", "Good"])
+def test_only_the_bad_pytest_example_is_reported(name, heading, tmp_path):
+    (tmp_path / "requirements.txt").write_text("pytest-playwright\n")
+    page = section(RULES[name].page, "In pytest").replace("\n### ", "\n## ")
+    assert check_example(name, page, heading, tmp_path).tests > 0
 
 
 def test_the_reference_is_up_to_date():

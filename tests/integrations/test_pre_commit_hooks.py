@@ -100,6 +100,22 @@ def test_a_fault_is_refused_and_fixed_and_then_accepted(hooked):
     assert "await info.attach(" in repository.run("git", "show", "HEAD:e2e/tests/log.spec.ts").stdout
 
 
+PYTHON_SUITE = {
+    "requirements.txt": "pytest-playwright\n",
+    "test_shop.py": "def test_basket(page): ...\ndef test_offers(page): ...\n",
+}
+
+
+def test_a_staged_conftest_reports_the_collision_of_its_tests(hooked):
+    conftest = "import pytest\n@pytest.fixture(autouse=True)\ndef look(page):\n    page.pdf(path='a.pdf')\n"
+
+    commit = hooked(files=PYTHON_SUITE).commit({"conftest.py": conftest})
+
+    assert commit.returncode == 1
+    assert "error[shared-file-path]" in commit.stdout
+    assert "test_shop.py" in commit.stdout
+
+
 def test_the_hooks_take_code_settings_and_workflows_only():
     taken = "a.ts a.tsx a.mjs a.cts e2e/package.json e2e/pwlint.toml pyproject.toml .gitlab-ci.yml".split()
     taken += [".github/workflows/e2e.yaml", ".github/actions/e2e/action.yml", ".gitlab/ci/e2e.yml"]

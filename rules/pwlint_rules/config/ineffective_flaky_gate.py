@@ -30,6 +30,32 @@ class IneffectiveFlakyGate(Rule):
     ## Silent when
 
     - Any environment, project or group has retries, or may have.
+
+    ## In pytest
+
+    `--fail-on-flaky` needs reruns to act on. Under xdist it exits 0 all the same, even with `-n 1`.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4 --reruns 1 --fail-on-flaky
+    ```
+
+    ```python
+    # test_basket.py
+    def test_shows_the_basket(page):
+        assert page.goto("/basket").ok
+    ```
+
+    ### Good
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = --reruns 1 --fail-on-flaky
+    ```
     """
 
     name = "ineffective-flaky-gate"

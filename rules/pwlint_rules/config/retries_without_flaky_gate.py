@@ -34,6 +34,33 @@ class RetriesWithoutFlakyGate(Rule):
     ## Fix
 
     Unsafe: adds the gate. Runs with a flaky test then start to fail.
+
+    ## In pytest
+
+    The gate for `--reruns` is `--fail-on-flaky`. It does not work under xdist: there, drop the reruns,
+    or fail the job when the report lists one. No fix is offered.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = --reruns 2
+    ```
+
+    ```python
+    # test_basket.py
+    def test_shows_the_basket(page):
+        assert page.goto("/basket").ok
+    ```
+
+    ### Good
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = --reruns 2 --fail-on-flaky
+    ```
     """
 
     name = "retries-without-flaky-gate"

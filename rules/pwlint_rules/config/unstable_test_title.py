@@ -29,6 +29,45 @@ class UnstableTestTitle(Rule):
 
     - It is a step's title.
     - The generator is seeded, or the value is pinned in an environment variable.
+
+    ## In pytest
+
+    A text or a number in `parametrize` becomes part of the test's id. Each xdist worker collects the
+    tests by itself, and when their ids differ, no test runs.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4
+    ```
+
+    ```python
+    # test_account.py
+    from uuid import uuid4
+
+    import pytest
+
+
+    @pytest.mark.parametrize("name", [uuid4().hex])
+    def test_signs_up(page, name):
+        page.get_by_label("Name").fill(name)
+    ```
+
+    ### Good
+
+    ```python
+    # test_account.py
+    from uuid import uuid4
+
+    import pytest
+
+
+    @pytest.mark.parametrize("name", [uuid4().hex], ids=["new-buyer"])
+    def test_signs_up(page, name):
+        page.get_by_label("Name").fill(name)
+    ```
     """
 
     name = "unstable-test-title"

@@ -32,6 +32,41 @@ class CollidingTestDirectory(Rule):
 
     - No project runs both tests.
     - A title is not known.
+
+    ## In pytest
+
+    `output_path` is named after the test's id, without its case and punctuation, so the ids `1` and
+    `-1` share a folder. Files of one name, such as `trace.zip`, replace each other there.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = --tracing on
+    ```
+
+    ```python
+    # test_basket.py
+    import pytest
+
+
+    @pytest.mark.parametrize("change", [1, -1])
+    def test_changes_the_amount(page, change):
+        page.goto(f"/basket?change={change}")
+    ```
+
+    ### Good
+
+    ```python
+    # test_basket.py
+    import pytest
+
+
+    @pytest.mark.parametrize("change", [1, -1], ids=["more", "fewer"])
+    def test_changes_the_amount(page, change):
+        page.goto(f"/basket?change={change}")
+    ```
     """
 
     name = "colliding-test-directory"

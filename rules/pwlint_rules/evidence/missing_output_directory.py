@@ -36,6 +36,34 @@ class MissingOutputDirectory(Rule):
 
     - A hook, a fixture or an earlier writer creates the folder.
     - Code out of view has been handed a path in the test's folder.
+
+    ## In pytest
+
+    The `output_path` fixture only names the test's folder. `open` and `write_text` raise
+    `FileNotFoundError` until something creates it.
+
+    ### Bad
+
+    ```python
+    # test_basket.py
+    from pathlib import Path
+
+
+    def test_shows_the_basket(page, output_path):
+        Path(output_path, "basket.html").write_text(page.content())
+    ```
+
+    ### Good
+
+    ```python
+    # test_basket.py
+    from pathlib import Path
+
+
+    def test_shows_the_basket(page, output_path):
+        Path(output_path).mkdir(parents=True, exist_ok=True)
+        Path(output_path, "basket.html").write_text(page.content())
+    ```
     """
 
     name = "missing-output-directory"

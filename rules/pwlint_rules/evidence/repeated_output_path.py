@@ -45,6 +45,31 @@ class RepeatedOutputPath(Rule):
     - The loop ends after the write, or is the retrying body of `toPass` or `expect.poll`.
 
     It is latent when each version is copied by an awaited `attach` under a label of its own.
+
+    ## In pytest
+
+    The test's own folder is `output_path` or `tmp_path`. `allure.attach.file` copies at once, so it
+    keeps each version.
+
+    ### Bad
+
+    ```python
+    # test_checkout.py
+    def test_checks_out(page, output_path):
+        page.screenshot(path=f"{output_path}/step.png")
+        page.get_by_role("button", name="Pay").click()
+        page.screenshot(path=f"{output_path}/step.png")
+    ```
+
+    ### Good
+
+    ```python
+    # test_checkout.py
+    def test_checks_out(page, output_path):
+        page.screenshot(path=f"{output_path}/before-paying.png")
+        page.get_by_role("button", name="Pay").click()
+        page.screenshot(path=f"{output_path}/after-paying.png")
+    ```
     """
 
     name = "repeated-output-path"

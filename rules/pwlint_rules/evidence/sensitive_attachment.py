@@ -32,6 +32,37 @@ class SensitiveAttachment(Rule):
     ## Silent when
 
     - Your own code picks from or changes the data first.
+
+    ## In pytest
+
+    Allure's attachments and pytest-html's extras count.
+
+    ### Bad
+
+    ```python
+    # test_basket.py
+    import json
+
+    import allure
+
+
+    def test_shows_the_basket(context):
+        allure.attach(json.dumps(context.cookies()), name="cookies")
+    ```
+
+    ### Good
+
+    ```python
+    # test_basket.py
+    import json
+
+    import allure
+
+
+    def test_shows_the_basket(context):
+        names = [cookie["name"] for cookie in context.cookies()]
+        allure.attach(json.dumps(names), name="cookies")
+    ```
     """
 
     name = "sensitive-attachment"

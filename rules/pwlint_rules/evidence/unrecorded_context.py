@@ -36,6 +36,49 @@ class UnrecordedContext(Rule):
 
     - The context or its browser is closed, in the test, a hook or a fixture.
     - The context is handed to code out of view.
+
+    ## In pytest
+
+    `--tracing`, `--video` and `--screenshot` reach only the contexts that pytest-playwright makes. A
+    `page` or `context` fixture of your own that goes straight to the browser is reported too.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = --tracing retain-on-failure
+    ```
+
+    ```python
+    # conftest.py
+    import pytest
+
+
+    @pytest.fixture
+    def context(browser):
+        context = browser.new_context(locale="de-DE")
+        yield context
+        context.close()
+    ```
+
+    ```python
+    # test_basket.py
+    def test_shows_the_basket(page):
+        assert page.goto("/basket").ok
+    ```
+
+    ### Good
+
+    ```python
+    # conftest.py
+    import pytest
+
+
+    @pytest.fixture
+    def context(new_context):
+        return new_context(locale="de-DE")
+    ```
     """
 
     name = "unrecorded-context"

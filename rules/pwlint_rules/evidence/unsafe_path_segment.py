@@ -47,6 +47,36 @@ class UnsafePathSegment(Rule):
 
     - The value is sanitised or hashed.
     - No test that gets there has a slash in its title.
+
+    ## In pytest
+
+    `request.node.name` holds the test's parameters, with any slash in them.
+
+    ### Bad
+
+    ```python
+    # test_pages.py
+    import pytest
+
+
+    @pytest.mark.parametrize("route", ["/basket", "/offers"])
+    def test_opens(page, request, route):
+        page.goto(route)
+        page.screenshot(path=f"shots/{request.node.name}.png")
+    ```
+
+    ### Good
+
+    ```python
+    # test_pages.py
+    import pytest
+
+
+    @pytest.mark.parametrize("route", ["/basket", "/offers"])
+    def test_opens(page, output_path, route):
+        page.goto(route)
+        page.screenshot(path=f"{output_path}/page.png")
+    ```
     """
 
     name = "unsafe-path-segment"

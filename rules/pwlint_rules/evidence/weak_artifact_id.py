@@ -36,6 +36,44 @@ class WeakArtifactId(Rule):
 
     - The name also holds a random value, or the test.
     - The writers cannot run at the same time.
+
+    ## In pytest
+
+    Each xdist worker is a process, with counters of its own and the same clock.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4
+    ```
+
+    ```python
+    # test_pages.py
+    import time
+
+    import pytest
+
+
+    @pytest.mark.parametrize("name", ["basket", "offers"])
+    def test_opens(page, name):
+        page.goto(f"/{name}")
+        page.screenshot(path=f"shots/{int(time.time())}.png")
+    ```
+
+    ### Good
+
+    ```python
+    # test_pages.py
+    import pytest
+
+
+    @pytest.mark.parametrize("name", ["basket", "offers"])
+    def test_opens(page, name, output_path):
+        page.goto(f"/{name}")
+        page.screenshot(path=f"{output_path}/page.png")
+    ```
     """
 
     name = "weak-artifact-id"

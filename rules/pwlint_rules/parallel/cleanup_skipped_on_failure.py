@@ -41,6 +41,32 @@ class CleanupSkippedOnFailure(Rule):
     - A `finally`, a hook or a fixture cleans up, or it is reset first.
     - The name is unique.
     - It is a file that every user writes before reading.
+
+    ## In pytest
+
+    Clean up in a `finally`, or after the `yield` of a fixture.
+
+    ### Bad
+
+    ```python
+    # test_vouchers.py
+    def test_takes_a_tenth_off(page):
+        page.request.post("/api/vouchers", data={"slug": "welcome"})
+        assert page.request.get("/api/quote?voucher=welcome").ok
+        page.request.delete("/api/vouchers/welcome")
+    ```
+
+    ### Good
+
+    ```python
+    # test_vouchers.py
+    def test_takes_a_tenth_off(page):
+        page.request.post("/api/vouchers", data={"slug": "welcome"})
+        try:
+            assert page.request.get("/api/quote?voucher=welcome").ok
+        finally:
+            page.request.delete("/api/vouchers/welcome")
+    ```
     """
 
     name = "cleanup-skipped-on-failure"

@@ -41,6 +41,53 @@ class FixedPort(Rule):
     - The port is 0, is offset by a worker's index, or is checked first.
     - The server tries another port when this one is taken, or the command is a database's client.
     - It has one owner, such as `webServer` or the global setup.
+
+    ## In pytest
+
+    A `session` fixture runs once in every xdist worker that needs it. Take port 0, and ask the server
+    which one it got.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4
+    ```
+
+    ```python
+    # conftest.py
+    from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+    import pytest
+
+
+    @pytest.fixture(scope="session", autouse=True)
+    def carrier():
+        with HTTPServer(("127.0.0.1", 4100), SimpleHTTPRequestHandler) as server:
+            yield server.server_port
+    ```
+
+    ```python
+    # test_shipping.py
+    def test_gets_rates(page): ...
+    def test_gets_labels(page): ...
+    ```
+
+    ### Good
+
+    ```python
+    # conftest.py
+    from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+    import pytest
+
+
+    @pytest.fixture(scope="session", autouse=True)
+    def carrier():
+        with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+            yield server.server_port
+    ```
     """
 
     name = "fixed-port"

@@ -52,6 +52,38 @@ class FixedResourceName(Rule):
 
     Unsafe: adds the test's id and retry to an identity that is written in the call, or in a constant
     of the same function. Other copies of the text are not changed, and a second run finds it taken.
+
+    ## In pytest
+
+    Each parameter set, `--browser` and rerun creates the record again. No fix is offered.
+
+    ### Bad
+
+    ```python
+    # test_account.py
+    import pytest
+
+
+    @pytest.mark.parametrize("plan", ["free", "pro"])
+    def test_registers(page, plan):
+        email = "new@example.test"
+        assert page.request.post("/api/users", data={"email": email, "plan": plan}).ok
+    ```
+
+    ### Good
+
+    ```python
+    # test_account.py
+    from uuid import uuid4
+
+    import pytest
+
+
+    @pytest.mark.parametrize("plan", ["free", "pro"])
+    def test_registers(page, plan):
+        email = f"{uuid4()}@example.test"
+        assert page.request.post("/api/users", data={"email": email, "plan": plan}).ok
+    ```
     """
 
     name = "fixed-resource-name"

@@ -39,6 +39,41 @@ class OrderDependentTests(Rule):
     - The reader skips itself or has a fallback when the value is missing, or sets it too.
     - For a file: a project dependency, one job or a single unsharded worker puts the writer first, the
       reader checks for it, or it is in the repository.
+
+    ## In pytest
+
+    `-n` hands the tests of one file to several workers. `--dist loadfile` keeps them in one, and so
+    does an `xdist_group` mark, but only with `--dist loadgroup`.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4
+    ```
+
+    ```python
+    # test_order.py
+    order = None
+
+
+    def test_is_placed(page):
+        global order
+        order = page.inner_text("#order")
+
+
+    def test_has_an_invoice(page):
+        page.goto(f"/orders/{order}/invoice")
+    ```
+
+    ### Good
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4 --dist loadfile
+    ```
     """
 
     name = "order-dependent-tests"

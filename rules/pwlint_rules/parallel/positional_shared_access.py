@@ -56,6 +56,44 @@ class PositionalSharedAccess(Rule):
 
     - The list is filtered by, or belongs to, something of the test's own.
     - No writer can run at the same time.
+
+    ## In pytest
+
+    With `-n`, the tests of one file overlap too.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4
+    ```
+
+    ```python
+    # test_orders.py
+    import pytest
+
+
+    @pytest.mark.parametrize("item", ["kettle", "teapot"])
+    def test_orders(page, item):
+        made = page.request.post("/api/orders", data={"item": item}).json()
+        orders = page.request.get("/api/orders").json()
+        assert orders[-1] == made
+    ```
+
+    ### Good
+
+    ```python
+    # test_orders.py
+    import pytest
+
+
+    @pytest.mark.parametrize("item", ["kettle", "teapot"])
+    def test_orders(page, item):
+        made = page.request.post("/api/orders", data={"item": item}).json()
+        orders = page.request.get("/api/orders").json()
+        assert made in orders
+    ```
     """
 
     name = "positional-shared-access"

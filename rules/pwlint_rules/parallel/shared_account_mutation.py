@@ -38,6 +38,58 @@ class SharedAccountMutation(Rule):
 
     - The test has an account of its own, or its worker has.
     - All users of the login or the setting hold one lock, or cannot overlap.
+
+    ## In pytest
+
+    A `storage_state` in `browser_context_args` gives every test the same login. Give the test that
+    changes it an account of its own.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 4
+    ```
+
+    ```python
+    # test_account.py
+    import pytest
+
+
+    @pytest.fixture
+    def browser_context_args():
+        return {"storage_state": "buyer.json"}
+
+
+    def test_lists_orders(page):
+        page.request.get("/api/me/orders")
+
+
+    def test_signs_out(page):
+        page.request.post("/api/logout")
+    ```
+
+    ### Good
+
+    ```python
+    # test_account.py
+    import pytest
+
+
+    @pytest.fixture
+    def browser_context_args():
+        return {"storage_state": "buyer.json"}
+
+
+    def test_lists_orders(page):
+        page.request.get("/api/me/orders")
+
+
+    @pytest.mark.browser_context_args(storage_state="leaver.json")
+    def test_signs_out(page):
+        page.request.post("/api/logout")
+    ```
     """
 
     name = "shared-account-mutation"

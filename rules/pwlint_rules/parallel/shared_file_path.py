@@ -53,6 +53,38 @@ class SharedFilePath(Rule):
 
     Unsafe: moves the path under `outputPath`, and brings `testInfo` into scope. It is not offered for
     a file that other tests read.
+
+    ## In pytest
+
+    The test's own folder is `output_path` or `tmp_path`. The unsafe fix asks for `output_path` in a
+    test or a function-scoped fixture, moves the path under it, and creates the folder where the writer
+    would not. It is not offered in a helper.
+
+    ### Bad
+
+    ```python
+    # test_pages.py
+    import pytest
+
+
+    @pytest.mark.parametrize("name", ["basket", "offers"])
+    def test_opens(page, name):
+        page.goto(f"/{name}")
+        page.screenshot(path="shots/last.png")
+    ```
+
+    ### Good
+
+    ```python
+    # test_pages.py
+    import pytest
+
+
+    @pytest.mark.parametrize("name", ["basket", "offers"])
+    def test_opens(page, name, output_path):
+        page.goto(f"/{name}")
+        page.screenshot(path=f"{output_path}/last.png")
+    ```
     """
 
     name = "shared-file-path"

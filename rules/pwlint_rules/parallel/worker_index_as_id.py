@@ -82,6 +82,37 @@ class WorkerIndexAsId(Rule):
     ## Fix
 
     Unsafe: adds the test's id and retry to the name of a file that per-test code writes.
+
+    ## In pytest
+
+    The number in `worker_id` and `PYTEST_XDIST_WORKER` counts processes too: with `-n 2`, the
+    replacement of a crashed worker is `gw2`. xdist has nothing like `parallelIndex`, so make one item
+    for each worker. No fix is offered.
+
+    ### Bad
+
+    ```ini
+    # pytest.ini
+    [pytest]
+    addopts = -n 2
+    ```
+
+    ```python
+    # test_account.py
+    BUYERS = ["ann", "bob"]
+
+
+    def test_signs_in(page, worker_id):
+        page.get_by_label("Username").fill(BUYERS[int(worker_id[2:])])
+    ```
+
+    ### Good
+
+    ```python
+    # test_account.py
+    def test_signs_in(page, worker_id):
+        page.get_by_label("Username").fill(f"buyer-{worker_id}")
+    ```
     """
 
     name = "worker-index-as-id"
