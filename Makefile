@@ -10,7 +10,7 @@ VSIX := editors/vscode/dist/pwlint.vsix
 demo: .venv/.installed
 	cd "$(SUITE)" && "$(BIN)/pwlint" check --fail-on never --no-cache
 
-test: .venv/.installed-dev $(PROOF_PACKAGES)
+test: .venv/.installed-dev .venv/proofs/.installed $(PROOF_PACKAGES)
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
@@ -37,6 +37,12 @@ check-vscode: .venv/.installed vsix editors/checks/node_modules/.installed
 
 .venv/.installed-dev: .venv/.installed
 	"$(BIN)/pip" install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
+
+# Apart from pwlint's own environment, where pytest would load these as plugins.
+.venv/proofs/.installed: corpus/proofs/requirements.txt
+	$(PYTHON) -m venv .venv/proofs
+	.venv/proofs/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
 %/node_modules/.installed: %/package.json

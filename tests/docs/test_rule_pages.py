@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import pwlint_rules
+from pwlint.cli.main import main
 from pwlint.engine.registry import rules_in
 from pwlint.testing import check_folder
 
@@ -71,3 +72,18 @@ def test_the_reference_is_up_to_date():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!\w+:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "runners"),
+    [
+        ("fixed-port", "js py", "playwright, pytest"),
+        ("unawaited-attach", "js   ", "playwright"),
+        ("worker-wipes-output", "   py", "pytest"),
+    ],
+)
+def test_the_command_says_which_runners_a_rule_serves(name, tags, runners, capsys):
+    assert (main(["rule"]), main(["rule", name])) == (0, 0)
+    shown = capsys.readouterr().out
+    assert f"  {tags}  {RULES[name].summary}" in shown
+    assert f"Runners: {runners}. " in shown

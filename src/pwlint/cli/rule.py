@@ -46,12 +46,20 @@ def _listing(known: Iterable[Rule]) -> str:
         lines.append(family)
         for rule in members:
             off = "" if rule.is_default else " (off by default)"
-            lines.append(f"  {rule.name:<{width}}  {rule.severity:<7}  {rule.summary}{off}")
+            runners = _runners_in_columns(rule)
+            lines.append(f"  {rule.name:<{width}}  {rule.severity:<7}  {runners}  {rule.summary}{off}")
         lines.append("")
-    return "\n".join([*lines, "`pwlint rule NAME` shows a rule's page."])
+    return "\n".join(
+        [*lines, "js: for Playwright Test. py: for pytest.", "`pwlint rule NAME` shows a rule's page."]
+    )
+
+
+def _runners_in_columns(rule: Rule) -> str:
+    return f"{'js' * ('playwright' in rule.runners):2} {'py' * ('pytest' in rule.runners):2}"
 
 
 def _page(rule: Rule) -> str:
     state = "on" if rule.is_default else "off"
-    facts = f"Family: {rule.family}. Severity: {rule.severity}. It is {state} by default."
+    runners = ", ".join(rule.runners)
+    facts = f"Family: {rule.family}. Severity: {rule.severity}. Runners: {runners}. It is {state} by default."
     return f"# {rule.name}\n\n{facts}\n\n{rule.page.strip()}"
