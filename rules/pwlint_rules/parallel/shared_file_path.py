@@ -117,6 +117,8 @@ class SharedFilePath(Rule):
 def _hint(file: SharedFile, write: FileEffect, lacking: list[Axis]) -> str:
     if write.site.is_python:
         added = f"add {values_for(lacking, 'pytest')} to the path"
+        if "test" in lacking and file.names_its_test:
+            added = "name it after `request.node.nodeid`, which also has the file and the class"
         if file.is_inside_tests(write):
             return f"{added}, or write below the `output_path` fixture"
         return f"{added}, or check for the file and write it inside one `FileLock`"

@@ -78,10 +78,13 @@ class PythonSuites:
             if any(launch.projects[0].runs_file(trace.path) for trace in traces)
         ]
         yield from started
-        by_config: dict[tuple[str, str], list[str]] = {}
+        # Files that have to be named to be run are not run along with the others.
+        by_config: dict[tuple[str, str, str], list[str]] = {}
         for trace in traces:
             config = self._configs.for_folder(parent(trace.path))
-            by_config.setdefault((config.path, config.folder), []).append(trace.path)
+            top = posixpath.relpath(trace.path, config.folder).partition("/")[0]
+            named = "" if config.finds_unasked(trace.path) else top
+            by_config.setdefault((config.path, config.folder, named), []).append(trace.path)
         for files in by_config.values():
             config = self._configs.for_folder(parent(files[0]))
             is_started = any(launch.projects[0].runs_file(path) for launch in started for path in files)

@@ -204,7 +204,7 @@ def _class(m: Machine, node: ir.Class, scope: Scope) -> Value:
     for entry in sorted(node.statics, key=lambda entry: not isinstance(entry.value, ir.Function)):
         value = cls.slots[slot_key(m, cls, key_of(m, entry.key, inner))] = evaluate(m, entry.value, inner)
         if isinstance(value, Closure):
-            value.is_getter = entry.is_getter
+            value.is_getter |= entry.is_getter
     if m.definitions is not None and scope.module.path == m.entry:
         m.definitions.append(cls)
     return cls

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -24,7 +25,10 @@ _SHARD_TOTALS = ("--num-shards", "--splits", "--test-group-count")
 
 @dataclass(eq=False)
 class PytestProject(Project):
-    """`match` and `ignore` are files, folders or globs."""
+    """`match` and `ignore` are files, folders or globs. `nodes` are named as in a test's full title."""
+
+    nodes: Sequence[str] = ()
+    deselected: Sequence[str] = ()
 
     def runs_file(self, path: str) -> bool:
         def names(patterns: Sequence[Term]) -> bool:
@@ -38,15 +42,29 @@ class PytestProject(Project):
 
     @property
     def chooses_by_title(self) -> bool:
-        return bool(self.flags.given.keys() & {"-m", "-k"})
+        return bool(self.flags.given.keys() & {"-m", "-k"} or self.nodes or self.deselected)
 
     def runs_title(self, title: str) -> bool:
         marks, words = (
             each if is_settled(each or "") else None for each in map(self.flags.last, ("-m", "-k"))
         )
+        if (self.nodes and not _is_among(title, self.nodes)) or _is_among(title, self.deselected):
+            return False
         return selects(marks, lambda mark: f"@{mark}" in title.split()) and selects(
             words, lambda word: word.lower() in title.lower()
         )
+
+
+def _is_among(title: str, nodes: Sequence[str]) -> bool:
+    return any(re.search(rf" {re.escape(node)}(?:[ /\[]|$)", title) for node in nodes)
+
+
+def _nodes(launch: Launch, ids: Sequence[str]) -> list[str]:
+    split = (each.split("::") for each in ids if is_settled(each))
+    return [
+        " ".join([posixpath.relpath(join(launch.folder, file), launch.package), *names])
+        for file, *names in split
+    ]
 
 
 def _term(text: str | None) -> Term:
@@ -87,12 +105,12 @@ def build_pytest_launch(
     }
     launch.settings = Setting(fields=fields)
     browsers = dict.fromkeys(flags.given.get("--browser") or ["chromium"])
-    skipped = (
+    ignored: list[Term] = [
         join(launch.folder, path)
         for name in ("--ignore", "--ignore-glob")
         for path in flags.given.get(name, ())
-    )
-    ignored: list[Term] = list(skipped)
+    ]
+    names_tests = any("::" in each for each in flags.filters) and all(map(is_settled, flags.filters))
     launch.projects = [
         PytestProject(
             name=_term(browser),
@@ -110,6 +128,8 @@ def build_pytest_launch(
             retries=reruns,
             repeat_each=2 if launch.distribution == "each" else _number(flags.last("--count")) or 1,
             flags=flags,
+            nodes=_nodes(launch, [each.partition("[")[0] for each in flags.filters]) if names_tests else (),
+            deselected=_nodes(launch, flags.given.get("--deselect", ())),
         )
         for browser in browsers
     ]
@@ -120,7 +140,9 @@ def _set_workers(launch: Launch, what_if: WhatIf) -> None:
     flags = launch.flags
     asked, mode = flags.last("--numprocesses"), flags.last("--dist") or "load"
     is_off = asked in (None, "0") or "no:xdist" in flags.given.get("-p", ())
-    launch.workers = what_if.workers or (1 if is_off else _number(asked))
+    launch.workers = what_if.workers or (
+        1 if is_off or flags.last("--maxprocesses") == "1" else _number(asked)
+    )
     # A mode that cannot be told is taken as the one that allows the least overlap in a file.
     mode = "load" if what_if.fully_parallel or mode == "no" else mode if is_settled(mode) else "loadfile"
     launch.distribution = "" if is_off and launch.workers == 1 else mode

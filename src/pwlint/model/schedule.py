@@ -47,11 +47,13 @@ class Schedule:
         if routine.kind not in ("test", "group", "worker", "load") or not self._projects.get(trace.path):
             return
         jobs: dict[tuple[Project, int], set[Hashable]] = {}
+        is_one_process = self.launch.runner == "pytest" and self.launch.workers == self.launch.shards == 1
+        most_jobs = 1 if is_one_process else 2
         for index in range(len(trace.tests)) if routine.kind == "load" else routine.tests:
             for first in self.attempts(trace, index):
                 project = first.project if routine.is_per_project else self.launch.projects[0]
                 seen = jobs.setdefault((project, first.repeat), set())
-                if routine.kind != "test" and (first.job in seen or len(seen) > 1):
+                if routine.kind != "test" and (first.job in seen or len(seen) >= most_jobs):
                     continue
                 seen.add(first.job)
                 # pytest reruns a test in the same process, and keeps the wider fixtures.

@@ -20,6 +20,7 @@ _DEFAULTS = {
     "python_files": ["test_*.py", "*_test.py"],
     "python_classes": ["Test"],
     "python_functions": ["test"],
+    "norecursedirs": "*.egg .* _darcs build CVS dist node_modules venv".split(),
 }
 _WITH_WORDS = ("addopts", "pythonpath", "testpaths", "usefixtures", "base_url", "reruns", *_DEFAULTS)
 
@@ -46,11 +47,17 @@ class PytestConfig:
         return Site(self.path, start, end)
 
     def collects_file(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return any(
-            fnmatchcase(path, f"*/{each}") if "/" in each else fnmatchcase(name, each)
-            for each in self["python_files"]
-        )
+        return _matches(path, self["python_files"])
+
+    def finds_unasked(self, path: str) -> bool:
+        """Whether a run with no arguments gets to the file."""
+        starts = [join(self.folder, each) for each in self["testpaths"]] or [self.folder]
+        for each in ancestors(path):
+            if any(each == start or fnmatchcase(each, start) for start in starts):
+                return True
+            if each != path and _matches(each, self["norecursedirs"]):
+                return False
+        return False
 
     def collects(self, key: str, name: str) -> bool:
         return any(name.startswith(each) or fnmatchcase(name, each) for each in self[key])
@@ -79,14 +86,21 @@ class PytestConfigs:
         try:
             config.source = self._workspace.source(path)
             section = _section(path, config.source.decode()) if b"pytest" in config.source else None
-            for key in _WITH_WORDS if section else ():
-                if section and key in section:
-                    config.values[key] = _words(section[key])
+            config.values = {
+                key: _words(value) for key, value in (section or {}).items() if key in _WITH_WORDS
+            }
         except (Unreadable, ValueError, configparser.Error, RecursionError) as error:
             reason = str(error).splitlines()[0]
             config.problems.append(Problem(Site(path, 0, 0), "syntax", f"pytest's options: {reason}"))
             return config
         return config if is_own or section is not None else None
+
+
+def _matches(path: str, patterns: list[str]) -> bool:
+    name = path.rpartition("/")[2]
+    return any(
+        fnmatchcase(path, f"*/{each}") if "/" in each else fnmatchcase(name, each) for each in patterns
+    )
 
 
 def _section(path: str, text: str) -> dict[str, object] | None:

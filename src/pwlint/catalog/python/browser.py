@@ -55,6 +55,10 @@ def _own_name(kind: str, key: str) -> str:
     return _RENAMED.get(key) or _names(kind).get(key.replace("_", "").lower(), key)
 
 
+def negated(m: Machine, expectation: Foreign) -> Foreign:
+    return Foreign("expectation", m.tick(), m.epoch, True, expectation, "not", expectation.args)
+
+
 def options_of(m: Machine, keywords: Obj) -> Obj:
     options = m.object()
     options.is_open, options.literal = keywords.is_open, keywords.literal
@@ -87,7 +91,7 @@ def method(
     m: Machine, script: Library, owner: Foreign, key: str, args: Sequence[Value], node: Spanned
 ) -> Value:
     if owner.name == "expectation" and key.startswith("not_"):
-        owner, key = m.known("expectation", owner, owner.args), key.removeprefix("not_")
+        owner, key = negated(m, owner), key.removeprefix("not_")
     name, is_wait = _own_name(owner.name, key), key.startswith("expect_")
     if is_wait and name == key:
         event = key.removeprefix("expect_")

@@ -8,10 +8,11 @@ from functools import partial
 from pwlint.catalog.python.arguments import finished, given, named, spellings
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import call, call_method, get_member, refine
-from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.convert import is_unknown, to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.values import Arr, Class, Closure, Foreign, LinearClass, Obj, Value
+from pwlint.trace.terms import operation
 
 _MOST_ANCESTORS = 50
 
@@ -22,6 +23,7 @@ def _class(c: Invocation) -> Value:
     assert isinstance(plain, Class)
     cls = LinearClass(plain.node, plain.scope, None, plain.born)
     cls.slots, cls.bases, cls.build = plain.slots, bases, partial(_instance, c.m, cls)
+    cls.slots["__name__"] = cls.slots["__qualname__"] = plain.node.name
     inherited = [each for base in bases if isinstance(base, Class) for each in base.lineage()]
     # A base that several share comes after all of them.
     cls.order = [cls, *reversed(dict.fromkeys(reversed(inherited)))][:_MOST_ANCESTORS]
@@ -29,6 +31,9 @@ def _class(c: Invocation) -> Value:
         if isinstance(value, Closure) and not value.bound:
             value.receives = value.receives or ("" if value.slots.get("*static") else "instance")
             cls.methods[name] = value
+    if any(base.name.startswith("npm:django") for base in foreign_bases(cls)):
+        table = Foreign("", c.m.tick(), c.m.epoch, key=plain.node.name)
+        cls.slots["objects"] = Foreign("", c.m.tick(), c.m.epoch, owner=table, key="objects")
     if c.m.definitions and c.m.definitions[-1] is plain:
         c.m.definitions[-1] = cls
     return cls
@@ -37,6 +42,10 @@ def _class(c: Invocation) -> Value:
 def foreign_bases(cls: Class) -> list[Foreign]:
     ancestors = (each for each in cls.lineage() if isinstance(each, LinearClass))
     return [base for each in ancestors for base in each.bases if isinstance(base, Foreign)]
+
+
+def is_test_case(cls: Class) -> bool:
+    return any(base.key.endswith("TestCase") for base in foreign_bases(cls))
 
 
 def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned) -> Value:
@@ -88,6 +97,25 @@ def _field(c: Invocation) -> Value:
     return c.m.known("py.field", None, [c.m.unknown() if default is None else default, factory])
 
 
+@calls("py.dataclasses.asdict", "py.attrs.asdict", "py.builtins.vars")
+@calls(*spellings("instance", "model_dump dict _asdict"))
+def _as_dictionary(c: Invocation) -> Value:
+    instance = c.owner if c.name.startswith("py.instance.") else c.arg(0)
+    is_partial = any(named(c, name) is not None for name in ("include", "exclude"))
+    if not isinstance(instance, Obj) or not isinstance(instance.cls, LinearClass) or is_partial:
+        return c.m.unknown()
+    fields = [field.key for each in instance.cls.order for field in each.node.fields]
+    return Obj(
+        {
+            name: get_member(c.m, instance, name)
+            for name in fields or list(instance.slots)
+            if isinstance(name, str)
+        },
+        c.m.serial,
+    )
+
+
+calls("py.instance.model_dump_json")(lambda c: operation("json", [to_term(c.m, _as_dictionary(c))]))
 calls("py.syntax.super")(lambda c: c.m.known("py.super", None, c.args))
 
 

@@ -15,7 +15,8 @@ from pwlint.interpreter.loops import as_array, entries_of, for_each, unknown_ite
 from pwlint.interpreter.machine import ABSENT
 from pwlint.interpreter.members import lookup, push, set_member, slot_key
 from pwlint.interpreter.values import Arr, Maybe, Obj, Value
-from pwlint.trace.terms import Hole, Op
+from pwlint.trace.operators import apply
+from pwlint.trace.terms import Hole, Op, operations
 
 
 def _listed(c: Invocation, position: int = 0) -> Arr:
@@ -110,3 +111,13 @@ def _entry(c: Invocation) -> Value:
     elif c.key == "setdefault" and found is None:
         set_member(m, owner, c.arg(0), c.arg(1), c.node)
     return c.arg(1) if found is None else found
+
+
+@calls("py.text.get")
+def _entry_of_a_choice(c: Invocation) -> Value:
+    """Of a dictionary that is there only under some condition."""
+    owner = to_term(c.m, c.owner)
+    if not any(operations(owner, "record")):
+        return c.result()
+    found = apply("get", owner, c.term(0))
+    return apply("?", apply("==", found, None), c.term(1), found)

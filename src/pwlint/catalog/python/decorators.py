@@ -11,6 +11,7 @@ from pwlint.interpreter.calls import call
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Spanned
 from pwlint.interpreter.values import Class, Closure, Foreign, Keywords, Native, Value
+from pwlint.trace.effects import Region
 
 
 @calls("py.syntax.decorate")
@@ -20,7 +21,30 @@ def _decorate(c: Invocation) -> Value:
     if (isinstance(decorator, Foreign) and not decorator.is_known) or is_generator(decorator):
         return target
     decorated = call(c.m, decorator, [target], c.node)
-    return decorated if isinstance(decorated, (Closure, Class)) else target
+    is_cached = isinstance(decorated, Native) and "__wrapped__" in decorated.slots
+    return decorated if is_cached or isinstance(decorated, (Closure, Class)) else target
+
+
+@calls("py.functools.cache", "py.functools.lru_cache")
+def _cached(c: Invocation) -> Value:
+    """Its body runs only for the first caller in a process, and which test that is cannot be told."""
+    m, function = c.m, c.arg(0)
+    if not isinstance(function, Closure):
+        return m.known("py.functools.cache")
+    if any(getattr(param.target, "id", "") in ("self", "cls") for param in function.node.params[:1]):
+        return function
+
+    def run(args: Sequence[Value], node: Spanned) -> Value:
+        outer = m.regions
+        if m.routine.kind == "test":
+            m.regions += (Region("branch", m.tick(), m.site(node), m.draw("carried")),)
+        result = call(m, function, args, node)
+        m.regions = outer
+        return result
+
+    wrapper = Native(run)
+    wrapper.slots["__wrapped__"] = function
+    return wrapper
 
 
 @calls(*spellings("builtins", "property classmethod staticmethod"), "py.functools.cached_property")

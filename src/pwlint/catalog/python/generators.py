@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from pwlint.catalog.python.arguments import finished, like, spellings
 from pwlint.catalog.registry import Invocation, calls
@@ -11,6 +12,7 @@ from pwlint.interpreter.loops import as_array, for_each
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.members import any_item, push
 from pwlint.interpreter.values import Arr, Closure, Foreign, LinearClass, Native, Obj, Value
+from pwlint.source import Site
 from pwlint.trace.effects import RecordEffect
 
 _GENERATOR = "py.generator"
@@ -74,6 +76,39 @@ def _next(c: Invocation) -> Value:
     return items.items[0] if items.items and is_first else any_item(c.m, items)
 
 
+@contextmanager
+def _finally(m: Machine, node: Spanned) -> Iterator[None]:
+    outer, m.regions = m.regions, (*m.regions, m.region("finally", node))
+    yield
+    m.regions = outer
+
+
+class Exits:
+    """The calls that each `ExitStack` is to make."""
+
+    def __init__(self) -> None:
+        self.pending: dict[Value, list[tuple[Sequence[Value], Site]]] = {}
+
+
+calls(*spellings("contextlib", "ExitStack AsyncExitStack"))(lambda c: c.m.known("py.exits"))
+calls("py.exits.close", "py.exits.aclose")(lambda c: _leave(c, c.owner))
+
+
+@calls("py.exits.callback", "py.exits.push_async_callback")
+def _defer(c: Invocation) -> Value:
+    c.m.state(Exits).pending.setdefault(c.owner, []).append((c.args or [None], c.site))
+    return c.arg(0)
+
+
+def _leave(c: Invocation, stack: Value) -> None:
+    file = c.m.file
+    with _finally(c.m, c.node):
+        for (function, *args), site in reversed(c.m.state(Exits).pending.pop(stack, [])):
+            c.m.file = site.file
+            finished(call(c.m, function, args, site))
+    c.m.file = file
+
+
 def _tolerating(m: Machine, body: Value, node: Spanned) -> bool:
     first = len(m.routine.effects)
     call(m, body, [m.unknown()], node)
@@ -94,9 +129,11 @@ def _manager(c: Invocation) -> Value:
         elif isinstance(manager, Obj) and manager.cls is not None:
             prefix = "__a" if manager.cls.method("__aenter__") else "__"
             call(m, body, [finished(call_method(m, manager, f"{prefix}enter__", (), node))], node)
-            outer, m.regions = m.regions, (*m.regions, m.region("finally", node))
-            finished(call_method(m, manager, f"{prefix}exit__", [m.unknown() for _ in range(3)], node))
-            m.regions = outer
+            with _finally(m, node):
+                finished(call_method(m, manager, f"{prefix}exit__", [m.unknown() for _ in range(3)], node))
+        elif isinstance(manager, Foreign) and manager.name == "py.exits":
+            call(m, body, [manager], node)
+            _leave(c, manager)
         elif isinstance(manager, Foreign) and manager.name == "py.tolerance":
             return _tolerating(m, body, node)
         else:

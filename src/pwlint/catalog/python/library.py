@@ -9,6 +9,7 @@ from pwlint.catalog import playwright_api
 from pwlint.catalog.library import Catalog
 from pwlint.catalog.python import browser
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, camel_case, finished
+from pwlint.catalog.python.randomness import faked
 from pwlint.catalog.python.text import attribute_of
 from pwlint.catalog.registry import CALLS, GUESSES, NAMESPACES, Invocation
 from pwlint.interpreter.calls import call_method
@@ -88,6 +89,8 @@ class PythonCatalog(Catalog):
                     return found
             key = camel_case(key) if camel_case(key) in GUESSES else key
         result = super().method(m, owner, key, args, node)
+        if isinstance(owner, Foreign) and owner.name.startswith(f"{_PACKAGE}faker"):
+            return faked(key, result)
         is_own = isinstance(owner, Foreign) and owner.name.startswith("py.")
         return finished(result) if isinstance(result, Promise) and not is_own else result
 

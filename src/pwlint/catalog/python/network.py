@@ -5,11 +5,28 @@ from __future__ import annotations
 import re
 
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, finished, given, like, named, spellings
-from pwlint.catalog.registry import GUESSES, Invocation, calls
+from pwlint.catalog.registry import GUESSES, Invocation, calls, member
+from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
+from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Foreign, Obj, Value
+from pwlint.trace.terms import kinds
 
 _VERBS = "get head post put patch delete request"
+_STATUSES = {
+    "ok": 200,
+    "created": 201,
+    "no_content": 204,
+    "bad_request": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "conflict": 409,
+    "unprocessable_entity": 422,
+    "unprocessable_content": 422,
+    "too_many_requests": 429,
+}
 _PLACEHOLDER = re.compile(r"%s|%\((\w+)\)s|(?<![:\w']):(\w+)")
 
 
@@ -33,16 +50,30 @@ def _request(c: Invocation) -> Value:
     return like(c, f"axios.{verb.lower()}", [url, *body, options])
 
 
+@member("py.http.HTTPStatus.*", "py.requests.codes.*", "py.httpx.codes.*")
+def _status(m: Machine, lookup: Foreign) -> Value:
+    return _STATUSES.get(str(lookup.args[0]).lower() if lookup.args else "") or m.unknown()
+
+
 def _guessed(c: Invocation, key: str, owner: Value, args: list[Value]) -> Value:
     respelled = Invocation(c.m, "", owner, key, args, c.node)
     found = next((result for guess in GUESSES[key] if (result := guess(respelled)) is not None), None)
     return c.m.unknown() if found is None else finished(found)
 
 
+def _has_own_database(c: Invocation) -> bool:
+    """Whether the connection was opened to a temporary file, or to a database of this worker."""
+    steps = c.owner.lineage() if isinstance(c.owner, Foreign) else []
+    opening = next((step.args for step in reversed(steps) if step.args), ())
+    return any(kinds(to_term(c.m, arg)) & {"random", "workerIndex"} for arg in opening)
+
+
 def _execute(c: Invocation) -> Value:
     statement, values = c.arg(0), c.arg(1)
     if not isinstance(statement, str):
         return None
+    if _has_own_database(c):
+        return c.m.unknown()
     names = [first or second for first, second in _PLACEHOLDER.findall(statement)]
     if isinstance(values, Obj):
         values = c.m.array([values.slots.get(name, c.m.unknown()) for name in names])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pwlint.catalog.python.arguments import like
+from pwlint.catalog.python.browser import negated
 from pwlint.catalog.python.text import percent_formatted
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import get_member
@@ -101,5 +102,5 @@ def _assert(c: Invocation) -> Value:
         subject = c.m.unknown()
     expectation = c.m.known("expectation", None, [subject])
     if is_negated:
-        expectation = c.m.known("expectation", expectation, [subject])
+        expectation = negated(c.m, expectation)
     return c.m.library.method(c.m, expectation, str(matcher), expected, c.node)

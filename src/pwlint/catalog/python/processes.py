@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+
+from pwlint.catalog.ports import listen_as_told
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, finished, given, like, named, spellings
 from pwlint.catalog.registry import GUESSES, Invocation, calls
 from pwlint.interpreter.calls import call_back
@@ -13,6 +16,11 @@ from pwlint.interpreter.values import Arr, Foreign, Keywords, Obj, Value
 from pwlint.source import Site
 from pwlint.trace.effects import Listen
 from pwlint.trace.terms import kinds
+
+_PORT_OF_A_FRAMEWORK = re.compile(
+    r"(?:--server\.port[= ]|\brunserver (?:[\w.]+:)?"
+    r"|(?:--bind[= ]|gunicorn\b.* -b )[\w.]*:|flask\b.* -p )(\d+\b(?!\.)|$)"
+)
 
 
 def _listen(c: Invocation, port: Value, host: Value = None) -> Listen | None:
@@ -89,6 +97,8 @@ def _program(c: Invocation) -> Value:
     start = Invocation(c.m, f"child_process.{key}", None, key, args, c.node)
     for guess in (*GUESSES[key], *GUESSES["*"]):
         guess(start)
+    if key == "spawn":
+        listen_as_told(start, [to_term(c.m, word) for word in (first, *rest)], _PORT_OF_A_FRAMEWORK)
     return c.m.unknown()
 
 

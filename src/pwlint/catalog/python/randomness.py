@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import re
+
 from pwlint.catalog.python.arguments import spellings
 from pwlint.catalog.randomness import Seeding
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.values import Value
 from pwlint.trace.terms import Hole, operation
 
+_FAKED_OBJECT = re.compile(
+    r"date_|future_|past_|py(?:dec|dict|list|set|tuple)|\w*profile$|(?:word|sentence)s$"
+)
+
 # pytest puts text and numbers in a parameter's id, and only numbers the objects.
 calls(*spellings("uuid", "uuid1 uuid4 uuid7"))(lambda c: operation("object", [c.m.draw("random")]))
-calls(*spellings("datetime.datetime", "now utcnow"))(lambda c: operation("object", [c.m.draw("clock")]))
+calls(*spellings("datetime.datetime", "now today utcnow"))(lambda c: operation("object", [c.m.draw("clock")]))
 calls("py.os.urandom")(lambda c: c.m.draw("random"))
 calls(*spellings("secrets", "token_hex token_urlsafe token_bytes choice randbelow"))(
     lambda c: c.m.draw("random")
@@ -28,3 +34,8 @@ def _random(c: Invocation) -> Value:
 def _seed(c: Invocation) -> Value:
     c.m.state(Seeding).is_seeded = bool(c.args)
     return None
+
+
+def faked(key: str, value: Value) -> Value:
+    """What a method of Faker gives."""
+    return operation("object", [value]) if isinstance(value, Hole) and _FAKED_OBJECT.match(key) else value

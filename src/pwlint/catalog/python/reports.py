@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from pwlint.catalog.filesystem import touch
 from pwlint.catalog.python.arguments import given, spellings
-from pwlint.catalog.registry import Invocation, calls
+from pwlint.catalog.registry import Invocation, calls, option_of
 from pwlint.interpreter.convert import to_term
-from pwlint.interpreter.values import Value
+from pwlint.interpreter.values import Foreign, Value
 from pwlint.trace import paths
 from pwlint.trace.effects import Attach
+from pwlint.trace.terms import kinds
 
 
 def _attach(c: Invocation, label: Value, path: Value = None, body: Value = None) -> Value:
@@ -20,6 +21,10 @@ def _attach(c: Invocation, label: Value, path: Value = None, body: Value = None)
 @calls("py.allure.attach")
 def _attach_body(c: Invocation) -> Value:
     body, label = given(c, "body name")
+    if isinstance(body, Foreign) and body.key == "screenshot" and body.args:
+        saved = option_of(c.m, body.args[0], "path")
+        if "testFolder" in kinds(to_term(c.m, saved)):
+            touch(c, "read", saved)  # These are the file's bytes, so this version is kept.
     return _attach(c, label, body=body)
 
 

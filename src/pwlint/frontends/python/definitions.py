@@ -64,10 +64,14 @@ def _function(cx: Context, node: Node) -> ir.Expr:
     return ir.Sequence([*before, function]) if before else function
 
 
+def _unparameterised(base: Node) -> Node | None:
+    return base.child_by_field_name("value") if base.type == "subscript" else base
+
+
 def _class(cx: Context, node: Node, decorators: list[Node]) -> list[ir.Stmt]:
     name, start = cx.text(node.child_by_field_name("name")), node.start_byte
     listed = parts_of(node.child_by_field_name("superclasses"))
-    bases = [cx.expression(each) for each in listed if each.type != "keyword_argument"]
+    bases = [cx.expression(_unparameterised(each)) for each in listed if each.type != "keyword_argument"]
     with cx.inside(Scope(prefix=f"{name}.")) as scope:
         body = cx.block(node.child_by_field_name("body")).body
         members = [ir.Entry(key, cx.name(key, start), start, start) for key in scope.assigned]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from pwlint import ir
@@ -12,6 +13,7 @@ from pwlint.frontends.trees import MAX_DEPTH, first_part, parts_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_IMPORT_ERROR = re.compile(r"^\(?(?:Import|ModuleNotFound)Error\b")
 _MATCHERS = {
     "==": "toBe",
     "!=": "toBe",
@@ -92,10 +94,17 @@ def _handler(cx: Context, clause: Node) -> ir.Block:
     return ir.Block([*errors, *_body(cx, clause).body], False)
 
 
+def _replaces_an_import(cx: Context, clause: Node) -> bool:
+    """An optional import is taken to succeed."""
+    return clause.type == "except_clause" and bool(_IMPORT_ERROR.search(cx.text(first_part(clause))[:100]))
+
+
 def _try(cx: Context, node: Node) -> list[ir.Stmt]:
     body, final = _body(cx, node), None
     arms: list[tuple[ir.Expr | None, ir.Block, Node]] = []
     for clause in parts_of(node):
+        if _replaces_an_import(cx, clause):
+            continue
         if clause.type.startswith("except"):
             arms.append((ir.Opaque([]), _handler(cx, clause), clause))
         elif clause.type == "else_clause":

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from pwlint.catalog.python.classes import foreign_bases
+from pwlint.catalog.python.classes import foreign_bases, is_test_case
+from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.expressions import condition_term
-from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.modules import load
-from pwlint.interpreter.values import Arr, Closure, LinearClass, Module, Value
+from pwlint.interpreter.values import Arr, Closure, LinearClass, Module, Native, Value
 from pwlint.runners.pytest import parameters
 from pwlint.runners.pytest.fixtures import Fixture, Pool, fixtures_in, head_of, namespace, parameters_of
 from pwlint.runners.pytest.marks import FIXTURE, Mark, marks_on
 from pwlint.runners.pytest.parameters import MOST_SETS, ParameterSet
-from pwlint.runners.pytest.plugins import BROWSER_NAME, PLAYWRIGHT, PYTEST
+from pwlint.runners.pytest.plugins import BROWSER_NAME, DJANGO, PLAYWRIGHT, PYTEST
 from pwlint.runners.sources import ProjectSources
 from pwlint.source import Problem, Site
-from pwlint.trace.files import Group, Test
+from pwlint.trace.files import Group, Routine, Test
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Term
 from pwlint.workspace.paths import ancestors, join, parent
 
 _BROWSER_FIXTURES = frozenset({"page", "context", "new_context", "browser", "browser_type"})
+_GENERATE = "pytest_generate_tests"
 _DEEPEST_CLASS = 5
 
 
@@ -40,6 +43,16 @@ class Item:
     parameters: ParameterSet
     marks: list[Mark]
 
+    @property
+    def has_test_database(self) -> bool:
+        """Whether Django gives each worker a database of its own, and empties it after the test."""
+        bases = foreign_bases(self.cls) if self.cls else []
+        return (
+            any(fixture in DJANGO for fixture in self.fixtures)
+            or any(mark.name == "django_db" for mark in self.marks)
+            or any(base.name.startswith("npm:django") for base in bases)
+        )
+
 
 class Collection:
     def __init__(self, m: Machine, sources: ProjectSources) -> None:
@@ -49,9 +62,11 @@ class Collection:
         self.tests: list[Test] = []
         self.items: list[Item] = []
         self._seen: set[str] = set()
-        self.plugins = [namespace(m, each) for each in self._load_plugins(sources)]
+        self.plugins = {each.path: namespace(m, each) for each in self._load_plugins(sources)}
         """The names in each conftest and plugin, outermost first."""
-        self.fixtures = [each for names in self.plugins for each in fixtures_in(m, names, has_tests=False)]
+        self.fixtures = [
+            each for names in self.plugins.values() for each in fixtures_in(m, names, has_tests=False)
+        ]
 
     def _load_plugins(self, sources: ProjectSources) -> Iterator[Module]:
         options, top = self.config["addopts"], self.config.folder
@@ -77,12 +92,55 @@ class Collection:
     def collect(self) -> None:
         m = self.m
         module = load(m, m.entry)
-        self.groups[0].skip_when = m.loading.skip_when
+        self.groups[0].skip_when = [*m.loading.skip_when, *[True] * self._is_ignored()]
         with m.at_load_time(m.entry):
             for plugin in list(self._with_its_plugins(module))[:-1]:
                 self.fixtures += fixtures_in(m, namespace(m, plugin), has_tests=False)
-            outer = [*PYTEST, *PLAYWRIGHT, *self.fixtures]
+            outer = [*PYTEST, *DJANGO, *PLAYWRIGHT, *self.fixtures]
             self._collect(namespace(m, module), None, 0, outer, marks_on(m, module.scope))
+
+    def _is_ignored(self) -> bool:
+        """An ignored folder is still collected when a command names it, so only this file's name counts."""
+        for path, names in self.plugins.items():
+            for listed in map(names.get, ("collect_ignore", "collect_ignore_glob")):
+                patterns = (
+                    listed.items if isinstance(listed, Arr) and listed not in self.m.may_be_absent else ()
+                )
+                if any(
+                    isinstance(each, str) and fnmatchcase(self.m.entry, join(parent(path), each))
+                    for each in patterns
+                ):
+                    return True
+        return False
+
+    def hooks(self, *names: str) -> list[tuple[str, Closure]]:
+        found = ((name, plugin.get(name)) for name in names for plugin in self.plugins.values())
+        return list(dict.fromkeys((name, hook) for name, hook in found if isinstance(hook, Closure)))
+
+    def _generated(self, name: str, fixtures: list[str], site: Site) -> list[Mark]:
+        """What `pytest_generate_tests` certainly asks for."""
+        m, marks = self.m, []
+
+        def parametrize(args: Sequence[Value], node: Spanned) -> Value:
+            if not m.regions:
+                marks.append(Mark("parametrize", args, m.site(node)))
+            return None
+
+        metafunc = m.unknown()
+        metafunc.slots.update(
+            fixturenames=m.array(fixtures),
+            function=m.object(__name__=name),
+            config=m.known("py.config"),
+            parametrize=Native(parametrize),
+        )
+        for hook in (
+            m.modules[m.entry].scope.slots.get(_GENERATE),
+            *(hook for _, hook in self.hooks(_GENERATE)),
+        ):
+            if isinstance(hook, Closure):
+                with m.running(Routine("load", site), "module"):
+                    call_back(m, hook, [metafunc], site)
+        return marks
 
     def _collect(
         self,
@@ -97,7 +155,10 @@ class Collection:
         pool = Pool([*outer, *own])
         for name, value in names.items():
             if isinstance(value, Closure) and FIXTURE not in value.slots:
-                if self.config.collects("python_functions", name):
+                if (
+                    self.config.collects("python_functions", name)
+                    and value.slots.get("__test__") is not False
+                ):
                     self._add_function(name, value, cls, group, pool, [*marks_on(self.m, value), *marks])
             elif isinstance(value, LinearClass) and self._is_test_class(name, value, group):
                 start = value.node.start
@@ -111,10 +172,11 @@ class Collection:
         depth = 0
         while group is not None:
             group, depth = self.groups[group].parent, depth + 1
-        is_unit_test = any(base.key.endswith("TestCase") for base in foreign_bases(cls))
         is_named = self.config.collects("python_classes", name) and not cls.method("__init__")
         return (
-            (is_unit_test or is_named) and cls.slots.get("__test__") is not False and depth < _DEEPEST_CLASS
+            (is_test_case(cls) or is_named)
+            and cls.slots.get("__test__") is not False
+            and depth < _DEEPEST_CLASS
         )
 
     def _add_function(
@@ -129,7 +191,9 @@ class Collection:
             if isinstance(each, str)
         ]
         wanted = [*pool.automatic(), *self.config["usefixtures"], *used, *parameters_of(function)]
-        axes = [parameters.of_mark(m, mark) for mark in marks if mark.name == "parametrize"]
+        reached = [*wanted, *(needed for each in pool.in_order(wanted) for needed in each.needs)]
+        generated = self._generated(name, list(dict.fromkeys(reached)), site)
+        axes = [parameters.of_mark(m, mark) for mark in (*generated, *marks) if mark.name == "parametrize"]
         first = next(parameters.combinations(axes), ParameterSet())
         fixtures = pool.in_order(wanted, first.direct)
         if any(each.name in _BROWSER_FIXTURES for each in fixtures):

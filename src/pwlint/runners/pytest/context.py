@@ -39,14 +39,14 @@ def worker_id(m: Machine) -> Term:
 
 def node(m: Machine, name: str, browser: Term) -> Foreign:
     """A test as pytest's item. `browser` is empty unless the test runs once for each."""
-    item = m.known("py.node")
+    item, nodeid = m.known("py.node"), apply(".nodeId", Hole("titlePath"), browser)
     item.slots.update(
         name=apply(".nodeName", Hole("title"), browser),
-        nodeid=apply(".nodeId", Hole("titlePath"), browser),
+        nodeid=nodeid,
         originalname=name,
         execution_count=apply("+", Hole("retry"), 1),
     )
-    environment(m).slots["PYTEST_CURRENT_TEST"] = concat([item.slots["nodeid"], " (call)"])  # type: ignore[list-item]
+    environment(m).slots["PYTEST_CURRENT_TEST"] = concat([nodeid, " (call)"])
     return item
 
 

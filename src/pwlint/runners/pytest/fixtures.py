@@ -81,9 +81,9 @@ def fixtures_in(m: Machine, names: Mapping[str, Value], *, has_tests: bool) -> I
                 yield Fixture(f"*{name}", scope, (), head_of(m, first), setup, teardown, None, True, True)
     for name, function in functions.items():
         if isinstance(settings := function.slots.get(FIXTURE), Obj):
-            given, scope = settings.slots.get("name"), settings.slots.get("scope")  # type: ignore[assignment]
+            given, asked = settings.slots.get("name"), settings.slots.get("scope") or "function"
             # A scope that is worked out at run time is taken as the one that repeats least.
-            scope = scope if scope in SCOPES else "function" if scope is None else "session"
+            scope = str(asked) if asked in SCOPES else "session"
             yield Fixture(
                 given if isinstance(given, str) else name,
                 scope,

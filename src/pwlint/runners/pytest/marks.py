@@ -9,10 +9,12 @@ from pwlint.catalog.python.arguments import spellings
 from pwlint.catalog.registry import Invocation, calls, member
 from pwlint.interpreter.branches import condition_of
 from pwlint.interpreter.calls import THROWN
+from pwlint.interpreter.expressions import condition_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Native, Obj, Store, Value
 from pwlint.source import Site
+from pwlint.trace.operators import negate
 
 FIXTURE = "*fixture"
 _MARKS = "pytestmark"
@@ -56,6 +58,11 @@ def _bare_mark(m: Machine, lookup: Foreign) -> Value:
 
 
 calls("py.pytest.mark.*")(lambda c: _mark(c.m, Mark(c.key, c.args, c.site)))
+calls("py.unittest.skip")(lambda c: _mark(c.m, Mark("skip", (), c.site)))
+calls("py.unittest.skipIf")(lambda c: _mark(c.m, Mark("skipif", c.args, c.site)))
+calls("py.unittest.skipUnless")(
+    lambda c: _mark(c.m, Mark("skipif", [negate(condition_term(c.m, c.arg(0)))], c.site))
+)
 
 
 @calls("py.mark")
@@ -84,11 +91,11 @@ def _fixture(c: Invocation) -> Value:
 calls("py.pytest.param")(lambda c: c.m.known("py.param", None, c.args))
 
 
-@calls(*spellings("pytest", "skip xfail fail exit"))
+@calls(*spellings("pytest", "skip xfail fail exit"), "py.instance.skipTest", "py.unittest.SkipTest")
 def _end(c: Invocation) -> Value:
     m = c.m
     m.note_change(m.routine_born)
-    if c.key == "skip" and (m.routine is not m.loading or m.file == m.entry):
+    if "skip" in c.key.lower() and (m.routine is not m.loading or m.file == m.entry):
         m.routine.skip_when.append(condition_of(m, m.regions))
     m.routine.assertions += c.key == "fail"
     return Foreign(THROWN, m.tick(), m.epoch)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice, product
 
 from pwlint.catalog.python.generators import iterable
@@ -18,9 +20,11 @@ from pwlint.runners.pytest.fixtures import Fixture
 from pwlint.runners.pytest.marks import Mark, listed_marks
 from pwlint.source import Site
 from pwlint.trace.effects import Region
-from pwlint.trace.terms import Op, Term, concat
+from pwlint.trace.operators import substitute
+from pwlint.trace.terms import Hole, Op, Term, concat, kinds
 
 MOST_SETS = 200
+_MINUTES_OR_LESS = re.compile(r"%-?[MSfsXTRrc]")
 
 
 @dataclass
@@ -45,13 +49,24 @@ def _is_object(term: Term) -> bool:
     )
 
 
+def _without_days(m: Machine, part: Hole | Op) -> Term:
+    """The workers collect within the same day, and nearly always within the same hour."""
+    layout = part.args[1] if isinstance(part, Op) and len(part.args) == 2 else None
+    if isinstance(part, Op) and "clock" in kinds(part):
+        is_laid_out = part.name in ("strftime", ".formatted") and isinstance(layout, str)
+        is_coarse = is_laid_out and "%" in str(layout) and not _MINUTES_OR_LESS.search(str(layout))
+        if is_coarse or part.name == "date" or (part.name == "get" and layout in ("year", "month", "day")):
+            return m.draw("unknown")
+    return part
+
+
 def _id_of(m: Machine, value: Value, fallback: str) -> Term:
     if isinstance(value, str):
         return value.encode("unicode_escape").decode()
     if value is None or isinstance(value, (int, float)):
         return str(value)
     is_text = is_unknown(value) or (isinstance(value, SCALARS) and not _is_object(value))
-    return to_term(m, value) if is_text else fallback
+    return substitute(to_term(m, value), partial(_without_days, m)) if is_text else fallback
 
 
 def _ids(m: Machine, values: dict[str, Value], index: int, chosen: Value, site: Site) -> Term:

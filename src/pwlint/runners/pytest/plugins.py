@@ -35,6 +35,10 @@ def _known(kind: str) -> Callable[[Machine, _Needs], Value]:
     return lambda m, needs: m.known(kind)
 
 
+def _unknown(m: Machine, needs: _Needs) -> Value:
+    return m.unknown()
+
+
 def _is_browser(name: str) -> Fixture:
     def make(m: Machine, needs: _Needs) -> Value:
         return apply("==", to_term(m, needs["browser_name"]), name)
@@ -69,6 +73,14 @@ PYTEST = [
     _fixture("worker_id", "session", lambda m, needs: worker_id(m)),
     _fixture("testrun_uid", "session", lambda m, needs: RUN_ID),
     _fixture("base_url", "session", lambda m, needs: option("baseURL")),
+]
+LIVE_SERVER = _fixture("live_server", "session", _unknown)
+DJANGO = [
+    LIVE_SERVER,
+    *(
+        _fixture(name, "function", _unknown)
+        for name in "admin_client admin_user db django_user_model transactional_db".split()
+    ),
 ]
 BROWSER_NAME = _fixture("browser_name", "session", lambda m, needs: Hole("project"))
 PLAYWRIGHT = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -15,9 +15,9 @@ from pwlint.runners.leftovers import forgetting
 from pwlint.runners.pytest import context
 from pwlint.runners.pytest.collection import Collection, Item
 from pwlint.runners.pytest.fixtures import Fixture, head_of, parameters_of
-from pwlint.runners.pytest.plugins import BROWSER_NAME, CONTEXT_MARK
+from pwlint.runners.pytest.plugins import BROWSER_NAME, CONTEXT_MARK, LIVE_SERVER
 from pwlint.runners.pytest.setup import Attempt
-from pwlint.trace.effects import Phase
+from pwlint.trace.effects import AnyEffect, Phase, RecordEffect
 from pwlint.trace.files import Routine
 from pwlint.trace.terms import Hole
 
@@ -52,10 +52,6 @@ class Session:
         self.routines.append(routine)
         return routine
 
-    def _hooks(self, *names: str) -> Iterator[tuple[str, Closure]]:
-        found = ((name, plugin.get(name)) for name in names for plugin in self.collection.plugins)
-        return iter(dict.fromkeys((name, hook) for name, hook in found if isinstance(hook, Closure)))
-
     def _call_hook(self, attempt: Attempt, hook: Closure, phase: Phase) -> None:
         m, site = self.m, head_of(self.m, hook)
         known = {"item": attempt.node, "node": attempt.node}
@@ -68,7 +64,7 @@ class Session:
     def _run_hooks_of_the_run(self, tests: list[int]) -> None:
         """The controller calls them, and so does each of its workers."""
         m, attempt = self.m, self._attempt(self.collection.items[0], is_test=False)
-        for name, hook in self._hooks(*_AROUND_THE_RUN):
+        for name, hook in self.collection.hooks(*_AROUND_THE_RUN):
             call, site = partial(self._call_hook, attempt, hook, _AROUND_THE_RUN[name]), head_of(m, hook)
             context.become(m, False)
             with m.running(self._routine(Routine("run", site)), "run"):
@@ -157,10 +153,12 @@ class Session:
             routine = self._routine(Routine("test", test.site, [index]))
             with m.running(routine, "attempt"), forgetting(m, index, is_skipped):
                 attempt = self._attempt(item, is_test=True)
-                for _, hook in self._hooks("pytest_runtest_setup"):
+                for _, hook in self.collection.hooks("pytest_runtest_setup"):
                     self._call_hook(attempt, hook, "setup")
                 self._set_up(attempt, [each for each in item.fixtures if each not in attempt.values])
             test.skip_when += routine.skip_when
+            if item.has_test_database:
+                routine.effects[:] = [each for each in routine.effects if not _is_rolled_back(each, item)]
 
     def _set_up(self, attempt: Attempt, fixtures: list[Fixture]) -> None:
         if fixtures:
@@ -177,6 +175,13 @@ class Session:
                 site,
                 "body",
             )
-        for _, hook in self._hooks(*_AFTER_A_TEST):
+        for _, hook in self.collection.hooks(*_AFTER_A_TEST):
             self._call_hook(attempt, hook, "teardown")
         attempt.finalise(finalisers, site)
+
+
+def _is_rolled_back(effect: AnyEffect, item: Item) -> bool:
+    if not isinstance(effect, RecordEffect):
+        return False
+    is_remote = isinstance(effect.host, str) and bool(effect.host)
+    return effect.channel == "database" or (LIVE_SERVER in item.fixtures and not is_remote)
