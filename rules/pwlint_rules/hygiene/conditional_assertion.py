@@ -16,7 +16,7 @@ class ConditionalAssertion(Rule):
     """An assertion may never run, so the test can pass without it.
 
     It stands in one arm of an `if`, a `switch`, a `?:` or an `&&`, in a `catch`, or after an early
-    `return`. The call of a helper that asserts counts as an assertion.
+    `return`. In a test's own body, the call of a helper that asserts counts as an assertion.
 
     ## Bad
 

@@ -14,6 +14,7 @@ _RETRYING: dict[str, tuple[str, tuple[str, ...]]] = {
     **dict.fromkeys(
         ("allInnerTexts", "allTextContents"), ("toHaveText", (*_EQUALS, "toContain", "toHaveLength"))
     ),
+    "all": ("toHaveCount", ("toHaveLength",)),
     "count": ("toHaveCount", _EQUALS),
     "getAttribute": ("toHaveAttribute", (*_TEXT, "toBeNull")),
     "inputValue": ("toHaveValue", _TEXT),

@@ -125,6 +125,8 @@ class Catalog:
         if isinstance(key, int) and not owner.is_known:
             return owner.slots.get(str(key)) or self.member(m, owner, str(key))
         if not isinstance(key, str):
+            if owner.name in ("pw", "Playwright"):
+                return m.known("BrowserType", owner)  # As in `playwright[browserName]`.
             getter = MEMBERS.get(f"{owner.name}.*")
             if getter:
                 return getter(m, m.known(owner.name, owner, [key]))
@@ -163,6 +165,8 @@ class Catalog:
         return note_call(invocation, CALLS.get(callee.name, _unknown_call)(invocation))
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
+        if isinstance(owner, Closure) and key in owner.slots:
+            return self.call(m, owner.slots[key], args, node)  # As after `wrapper.only = test.only`.
         kind = owner.name if isinstance(owner, Foreign) else _kind_of(owner)
         invocation = Invocation(m, f"{kind}.{key}" if kind else "", owner, key, args, node)
         if key in self.declared_names and (declared := self._declared.apply(invocation)) is not None:
@@ -172,6 +176,9 @@ class Catalog:
         if isinstance(owner, Foreign) and owner.is_known:
             if signature := playwright_api.classes().get(kind, {}).get(key):
                 return note_call(invocation, playwright_api.result_of(invocation, signature))
+            if kind == "JSHandle" and key in playwright_api.classes()["ElementHandle"]:
+                owner.name = "ElementHandle"  # Only the page knew that the script gives an element.
+                return self.method(m, owner, key, args, node)
             if invocation.name in MEMBERS:
                 return call(m, MEMBERS[invocation.name](m, owner), args, node)
             return note_call(invocation, CALLS.get(f"{kind}.*", _unknown_call)(invocation))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pwlint.catalog.registry import Invocation
+from pwlint.catalog.registry import Invocation, member
 from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.values import Foreign, Maybe, Value
 from pwlint.playwright_table import table
@@ -18,6 +18,11 @@ class Usage:
 
 def classes() -> dict[str, dict[str, str]]:
     return table().classes
+
+
+member("pw.chromium", "pw.firefox", "pw.webkit")(lambda m, owner: m.known("BrowserType", owner))
+member("pw.request")(lambda m, owner: m.known("APIRequest", owner))
+member("pw._electron")(lambda m, owner: m.known("Electron", owner))
 
 
 def _many(m: Machine, item: Foreign, node: Spanned) -> Value:

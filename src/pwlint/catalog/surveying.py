@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import cache
 
 from pwlint import ir
-from pwlint.catalog.registry import Invocation
+from pwlint.catalog.registry import CALLS, Invocation
 from pwlint.interpreter.machine import ABSENT, Frame, Machine
-from pwlint.interpreter.syntax import free_names, is_guarded
-from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Scope, Value
+from pwlint.interpreter.syntax import free_names, is_guarded, is_in_loop
+from pwlint.interpreter.values import Arr, Closure, Foreign, Obj, Promise, Scope, Value
 from pwlint.playwright_table import table
 from pwlint.source import Site
+from pwlint.trace import strings
 from pwlint.trace.files import FUNCTION
 from pwlint.trace.sites import ASYNC_FUNCTION, SLEEP, AssertedRead, CallSite, Capture
 from pwlint.trace.terms import Hole, Term, record
@@ -113,14 +114,26 @@ def note_sleep(c: Invocation, duration: Value, frame: Frame) -> None:
     """`frame` is the call that waits. If that is all it does, its caller is the one who sleeps."""
     m = c.m
     is_in_test = m.routine.kind in ("test", "group", "worker")
-    if not is_in_test or duration in (None, 0) or any(each.repeats for each in m.regions):
+    if not is_in_test or duration in (None, 0) or any(each.kind == "handler" for each in m.regions):
         return
     site, origin = c.site, None
-    if frame.node and frame.function and len(frame.function.body) == 1:
+    if _polls(frame, site):
+        return
+    if frame.node and frame.caller and frame.function and _is_one_expression(frame.function):
         site, origin = Site(frame.file, frame.node.start, frame.node.end), site
         # Each call of this helper is a site of its own, so it must not be replayed.
         m.oldest_change = min(m.oldest_change, frame.born - 2)
+        if _polls(frame.caller, site):
+            return
     m.survey.calls.setdefault((site, SLEEP), CallSite(site, SLEEP, origin=origin))
+
+
+def _polls(frame: Frame, sleep: Site) -> bool:
+    return frame.function is not None and is_in_loop(frame.function, sleep.start)
+
+
+def _is_one_expression(function: ir.Function) -> bool:
+    return len(function.body) == 1 and isinstance(function.body[0], (ir.Return, ir.Evaluate))
 
 
 def _note_captures(c: Invocation, function: Value) -> None:
@@ -144,6 +157,8 @@ def _is_declared(name: str, scope: Scope) -> bool:
 def note_assertion(c: Invocation, subject: Value, is_polled: bool) -> None:
     m = c.m
     m.survey.note_check(m, c.node, is_assertion=True)
+    if isinstance(subject, Arr) and not subject.items and len(subject.maybes) == 1:
+        subject = subject.maybes[0].value  # A list that Playwright gave is known by its items.
     if not isinstance(subject, Foreign) or subject.args is None or not isinstance(subject.owner, Foreign):
         return
     # A helper that is handed the value has no locator to assert on.
@@ -158,14 +173,24 @@ def note_unknown_call(c: Invocation) -> None:
     m = c.m
     m.survey.deeds += 1
     steps = c.owner.lineage() if isinstance(c.owner, Foreign) else []
-    if steps and steps[-1].is_known:
+    if (steps and steps[-1].is_known) or any(each.kind == "handler" for each in m.regions):
         return
     given = [*c.args, *(arg for step in steps for arg in step.args or ())]
     is_package = bool(steps) and steps[-1].name.startswith("npm:")
     if is_package and steps[-1].name.startswith(_ASSERTION_LIBRARIES):
         m.survey.note_check(m, c.node, is_assertion=False)
-    elif not is_package or steps[-1].name.startswith(_UNRESOLVED_FILES) or any(map(_is_actor, given)):
+    elif any(map(_is_actor, given)):
         m.survey.checks += 1
+    elif not is_package or steps[-1].name.startswith(_UNRESOLVED_FILES):
+        is_new_global = getattr(c.node, "constructs", False) and len(steps) == 1 and not is_package
+        m.survey.checks += not is_new_global and c.key not in _well_known_methods()
+
+
+@cache
+def _well_known_methods() -> frozenset[str]:
+    """Whatever has a method of such a name, it is unlikely to assert there."""
+    keys = (name.rpartition(".")[2] for name in CALLS if name.startswith(("array.", "map.")))
+    return frozenset({*keys, *strings.METHODS, *(key for kind in _ACTORS for key in table().classes[kind])})
 
 
 def _is_actor(value: Value) -> bool:

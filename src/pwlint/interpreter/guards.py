@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class _Check(NamedTuple):
     site: Site
     arms: list[Region]
-    is_assertion: bool
+    is_reported: bool
 
 
 class Guards:
@@ -28,7 +28,8 @@ class Guards:
         self.choices: dict[int, tuple[Site, Spanned]] = {}
         self._checks: list[_Check] = []
 
-    def note(self, m: Machine, node: Spanned, is_assertion: bool) -> None:
+    def note(self, m: Machine, node: Spanned, is_assertion: bool, is_direct: bool = True) -> None:
+        """`node` is the check itself if it `is_direct`, and otherwise the call of a helper with one."""
         # A loop over a list that was filled in branches opens copies of them, which are no choices.
         arms = [each for each in m.regions if self.choices.get(each.serial, (None,))[0] == each.site]
         site = m.site(node)
@@ -36,11 +37,12 @@ class Guards:
             if frame.node is None and frame.caller is not None:
                 continue
             if own := [arm for arm in arms if arm.serial > frame.born]:
-                self._checks.append(_Check(site, own, is_assertion))
+                # A helper that calls another only where it is needed hides nothing from its test.
+                self._checks.append(_Check(site, own, is_assertion and (is_direct or frame.node is None)))
                 arms = arms[: -len(own)]
             if frame.node is None or not is_assertion:
                 break
-            site = Site(frame.file, frame.node.start, frame.node.end)
+            site, is_direct = Site(frame.file, frame.node.start, frame.node.end), False
 
     def avoidable(self) -> Iterator[GuardedAssertion]:
         inner: dict[tuple[int, int], list[list[Region]]] = {}
@@ -57,7 +59,7 @@ class Guards:
 
         left: set[int] = set()
         for check in self._checks:
-            if not check.is_assertion or not (open_arms := gaps(check.arms)):
+            if not check.is_reported or not (open_arms := gaps(check.arms)):
                 continue
             if around := [each for each in open_arms if self._holds(each, check.site)]:
                 arm = around[-1]

@@ -100,7 +100,7 @@ def call_once(
         copy = m.promise(_copy(m, known.result, dict(zip(known.parts, parts, strict=True))), node)
         m.survey.repeat(known.echo, copy)
         if known.assertions and m.survey.is_thorough:
-            m.survey.note_check(m, node, is_assertion=True)
+            m.survey.note_check(m, node, is_assertion=True, is_direct=False)
         return copy
 
     start, effects, assertions = m.tick(), len(m.routine.effects), m.routine.assertions

@@ -91,7 +91,7 @@ class Survey:
     def cannot_wait(self, m: Machine) -> bool:
         """Whether the running function is one that no test waits for: a listener, a timer, a script."""
         frame = m.frame
-        if m.routine is m.loading or frame.function is None:
+        if frame.function is None or (m.routine is m.loading and frame.node is None):
             return self.is_detached or m.routine is m.loading
         if frame.node is not None or frame.caller is None:
             return False
@@ -110,7 +110,7 @@ class Survey:
         if value.name and is_only_a_value and any(each.is_known for each in value.lineage()):
             self.idle.add(IdleStatement(m.site(written), value.name))
 
-    def note_check(self, m: Machine, node: Spanned, is_assertion: bool) -> None:
+    def note_check(self, m: Machine, node: Spanned, is_assertion: bool, is_direct: bool = True) -> None:
         """An assertion, or another deliberate end of a test, such as a `throw`."""
         self.checks += 1
         self.deeds += 1
@@ -118,7 +118,7 @@ class Survey:
             calls = (Site(each.file, each.node.start, each.node.end) for each in m.frame.stack() if each.node)
             self.swept_checks.add(next(calls, m.site(node)))
         elif m.routine.kind == "test" and m.phase == "body":
-            self.guards.note(m, node, is_assertion)
+            self.guards.note(m, node, is_assertion, is_direct)
 
     def note_test(self, head: Site, body: Site, checks: bool) -> None:
         self.tests[head] = body, checks or self.tests.get(head, (body, False))[1]
@@ -127,7 +127,7 @@ class Survey:
         """What the sites inside a helper depend on, besides its arguments."""
         if not self.is_thorough:
             return None
-        kinds = frozenset(each.kind for each in m.regions if each.repeats or each.kind == "retrying")
+        kinds = frozenset(each.kind for each in m.regions if each.kind in ("handler", "retrying"))
         return kinds, m.phase, m.routine.kind
 
     def tally(self) -> Tally:

@@ -46,6 +46,12 @@ def free_names(function: ir.Function) -> list[ir.Name]:
     return sorted((name for name in used if name.id not in declared), key=lambda name: name.start)
 
 
+def is_in_loop(function: ir.Function, offset: int) -> bool:
+    """Whether a `while` or a counting loop of the function has a call around this offset."""
+    loops = [node for node in walk(function.body) if isinstance(node, ir.Loop)]
+    return any(isinstance(node, ir.Call) and node.start <= offset < node.end for node in walk(loops))
+
+
 def is_guarded(body: Sequence[ir.Stmt], call: object) -> bool:
     """Whether the call stands in an arm of some choice in these statements."""
     pending: list[tuple[ir.Node, bool]] = [(statement, False) for statement in body]

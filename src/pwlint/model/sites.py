@@ -62,7 +62,8 @@ class Sites:
             earlier: dict[str, list[Test]] = {}
             for test in trace.tests:
                 titles = [each.title for each in (*trace.ancestors(test), test) if each.title != ""]
-                if all(isinstance(title, str) for title in titles):
+                # A term has one value for `null` and `undefined`, which differ in a title.
+                if all(isinstance(title, str) and "undefined" not in title for title in titles):
                     title = " › ".join(map(str, titles))  # noqa: RUF001 - Playwright's own separator
                     same = earlier.setdefault(title, [])
                     if first := next((each for each in same if _are_both_declared(each, test)), None):

@@ -119,9 +119,16 @@ def _listed(m: Machine, details: Value, key: str) -> list[Term]:
 
 
 def _head(c: Invocation) -> Site:
-    """A declaration up to its body, which is what a reader looks for."""
-    bodies = [body.node.start for body in c.callbacks() if c.node.start < body.node.start < c.node.end]
-    return Site(c.m.file, c.node.start, bodies[0] if bodies else c.node.end)
+    """A declaration up to its body, which is what a reader looks for. It may be a call of a wrapper."""
+    for body in c.callbacks():
+        wrappers = [frame for frame in c.m.frame.stack() if body in frame.args]
+        for call in (
+            c.site,
+            *(Site(each.file, each.node.start, each.node.end) for each in wrappers if each.node),
+        ):
+            if call.contains(body.site):
+                return Site(call.file, call.start, body.node.start)
+    return c.site
 
 
 @calls("test", *methods("test", "only skip fixme fail slow fail.only"))

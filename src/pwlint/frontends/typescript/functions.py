@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.typescript.annotations import annotation_of
 from pwlint.frontends.typescript.context import Context, ExpressionHandler, StatementHandler
 from pwlint.frontends.typescript.grammar import kinds_in, parts_of
 from pwlint.frontends.typescript.jsdoc import Doc
@@ -13,6 +14,7 @@ from pwlint.frontends.typescript.patterns import binding, bound_names, property_
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_BROWSER_TYPES = {"Browser", "BrowserContext", "Frame", "FrameLocator", "Locator", "Page"}
 _PROPERTY_MODIFIERS = {"accessibility_modifier", "override_modifier", "readonly"}
 
 
@@ -37,6 +39,7 @@ def function(cx: Context, node: Node) -> ir.Function:
         lowered.body += cx.statements(body.named_children)
     else:
         lowered.body.append(ir.Return(cx.expression(body)))
+    _type_results(annotation_of(node.child_by_field_name("return_type"), cx.source), lowered.body)
     if cx.variables:
         # `var x` in a function with a parameter `x` is that parameter.
         parameters = {name for param in lowered.params for name in bound_names(param.target)}
@@ -45,6 +48,14 @@ def function(cx: Context, node: Node) -> ir.Function:
     if doc := cx.docs.by_offset.get(lowered.start):
         _apply_doc(doc, lowered.params)
     return lowered
+
+
+def _type_results(annotation: ir.Annotation | None, body: list[ir.Stmt]) -> None:
+    """Only for the types that lead to a page: any other would have its module loaded for nothing."""
+    if annotation and annotation.path[-1:] and annotation.path[-1] in _BROWSER_TYPES:
+        for statement in body:
+            if isinstance(statement, ir.Return) and statement.value is not None:
+                statement.value = ir.Cast(statement.value, annotation)
 
 
 def method(cx: Context, node: Node) -> ir.Entry | None:
