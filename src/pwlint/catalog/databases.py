@@ -7,6 +7,7 @@ import re
 from pwlint.catalog.identities import identity_of, is_reset, may_identify, parent_of, record_fields
 from pwlint.catalog.registry import Invocation, guesses
 from pwlint.catalog.requests import complete
+from pwlint.catalog.sightings import is_surveying, note_exchange, sight
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.values import Arr, Foreign, Obj, Value
 from pwlint.trace.effects import RecordAction, RecordEffect
@@ -49,6 +50,22 @@ def _act(c: Invocation, action: RecordAction, table: Term, fields: dict[str, Ter
     return complete(c, effect, c.result())
 
 
+def _sighted(c: Invocation, action: RecordAction, table: Term, detail: Term) -> Foreign:
+    result = c.result()
+    if is_surveying(c.m) and not _is_in_memory(c):
+        effect = RecordEffect(action=action, channel="database", collection=table, detail=detail)
+        note_exchange(c, effect, result)
+        sight(c, effect)
+    return result
+
+
+@guesses("update", "updateMany", "updateOne", "upsert")
+def _update(c: Invocation) -> None:
+    chosen = c.option(0, "where") or c.option(0, "id")
+    if chosen is not None and is_surveying(c.m) and (table := _table(c)):
+        _sighted(c, "update", table, to_term(c.m, chosen))
+
+
 @guesses("create", "insert", "insertOne", "insertMany", "createMany", "values", "createUser")
 def _insert(c: Invocation) -> Value:
     row = c.option(0, "data") or c.arg(0)
@@ -60,7 +77,7 @@ def _insert(c: Invocation) -> Value:
     if c.key == "values" and not (isinstance(c.owner, Foreign) and c.owner.key.startswith("insert")):
         return None
     if not any(map(may_identify, row.slots)):
-        return c.later(c.result())
+        return c.later(_sighted(c, "create", table, None))
     payload = to_term(c.m, row, depth=2)
     return _act(c, "create", table, record_fields(payload), payload)
 

@@ -9,6 +9,7 @@ from pwlint.catalog.identities import ACCOUNT_WORDS, is_reset
 from pwlint.catalog.playwright_api import plain_result
 from pwlint.catalog.registry import Invocation, calls, methods
 from pwlint.catalog.requests import base_url, split_url
+from pwlint.catalog.sightings import is_surveying, sight
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.values import Foreign, Obj, Value
 from pwlint.source import Site
@@ -78,6 +79,9 @@ def _goto(c: Invocation) -> Value:
     c.m.note_change(c.m.routine_born)
     form.address, form.fields, form.opener = c.term(0), {}, ()
     host, path = split_url(form.address)
+    if is_surveying(c.m):
+        visited = base_url(c.m, c.owner) if host is None else host
+        sight(c, RecordEffect(action="read", channel="form", host=visited, collection=path))
     if isinstance(path, str) and words_in(path.partition("?")[0])[-1:] in (("logout",), ("signout",)):
         host = base_url(c.m, c.owner) if host is None else host
         c.record(RecordEffect(action="update", channel="form", host=host, collection="logout"))

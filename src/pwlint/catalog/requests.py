@@ -16,6 +16,7 @@ from pwlint.catalog.identities import (
     record_fields,
 )
 from pwlint.catalog.registry import Invocation, calls, methods, option_of
+from pwlint.catalog.sightings import note_exchange, sight
 from pwlint.catalog.test_info import option
 from pwlint.interpreter.convert import settled, to_term
 from pwlint.interpreter.machine import Machine
@@ -130,7 +131,9 @@ def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: 
 
 
 def complete(c: Invocation, effect: RecordEffect, response: Foreign) -> Value:
+    note_exchange(c, effect, response)
     if is_isolated(effect):
+        sight(c, effect)
         return c.later(response)
     c.record(effect, concat(effect.identity.values()))
     c.m.state(Exchanges).effects[response] = effect

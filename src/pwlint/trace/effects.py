@@ -282,6 +282,18 @@ class Work(Effect):
     """Asynchronous work that a reporter starts."""
 
 
+class Sighting(Effect, kw_only=True):
+    """An act that only an audit looks at: on a test's own data, a service's client, a page or a program."""
+
+    act: RecordEffect
+
+
+class Issued(Effect, kw_only=True):
+    """Unknown values that the backend gave in answer to a creation, and that so name the new record."""
+
+    values: tuple[Term, ...]
+
+
 AnyEffect: TypeAlias = (
     FileEffect
     | Attach
@@ -301,4 +313,6 @@ AnyEffect: TypeAlias = (
     | Override
     | Bypass
     | Work
+    | Sighting
+    | Issued
 )

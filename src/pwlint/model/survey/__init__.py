@@ -1,0 +1,1 @@
+"""Who can meet where, and what keeps them apart: the model's answers for every resource, faulty or not."""

@@ -1,0 +1,142 @@
+"""The files that tests write, delete and read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pwlint.model.accesses import Access
+from pwlint.model.files import SharedFile, Wipe, is_in_test_folder
+from pwlint.model.ordering import Dependency
+from pwlint.model.survey import separation
+from pwlint.model.survey.leftovers import file_leftover
+from pwlint.model.survey.scope import Scope
+from pwlint.model.survey.separation import encounter, held, is_written_once, only_user, who
+from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface, WayOut
+from pwlint.source import Note
+from pwlint.trace.effects import Effect, FileEffect
+from pwlint.trace.terms import Hole, Op, is_fresh
+
+_CHANGES = ("write", "append", "delete")
+_OWN_FOLDER = "each test's own folder"
+
+
+def file_surfaces(
+    scope: Scope, files: Sequence[SharedFile], wipes: Sequence[Wipe], needs: Sequence[Dependency]
+) -> Iterator[Surface]:
+    wiped = {wipe.folder: wipe for wipe in wipes}
+    needed = {(need.name, need.written): need for need in needs if need.is_file}
+    for file in files:
+        writes = file.doing(*_CHANGES)
+        need = needed.get((file.name, file.writers[0].effect.site)) if file.writers else None
+        judgement = _judge(scope, file, wiped.get(file), need)
+        is_login = any(each.effect.callee.endswith(("storageState", "storage_state")) for each in writes)
+        yield Surface(
+            layer="identity" if is_login else "filesystem",
+            kind="saved login" if is_login else "file" if file.doing("write", "append") else "deleted path",
+            name=scope.shown(file.address),
+            addressing="unknown"
+            if judgement.verdict == "unresolved"
+            else "handle"
+            if file.names_its_test
+            else "name",
+            judgement=judgement,
+            launch=scope.launch,
+            writes=writes,
+            reads=file.doing("read", "check"),
+            notes=[Note(wiped[file].meeting.first.effect.site, "keeps a file there")] if file in wiped else [],
+            leftover=file_leftover(writes),
+        )
+    yield from _unshared(scope, {file.address for file in files})
+
+
+def _judge(scope: Scope, file: SharedFile, wipe: Wipe | None, need: Dependency | None) -> Judgement:
+    writes, reads = file.doing(*_CHANGES), file.doing("read", "check")
+    way_out = _way_out(scope, file)
+    is_per_slot = file.reach.is_per_slot and not file.has("workerIndex")
+    if meeting := file.loss:
+        harm = "one can read what another wrote" if file.is_read_back else "only the last file survives"
+        return Judgement("hot", f"{who(meeting, file.writers)} write it; {harm}.", (), way_out, "", meeting)
+    if is_per_slot and file.loss_to_replacement:
+        reason = "A worker writes it, and so does the one that replaces it after a failure."
+        return Judgement("hot", reason, way_out=WayOut("owner", "Name the file by `workerIndex`."))
+    if wipe:
+        reason = "It is deleted while another execution has files in it."
+        return Judgement("hot", reason, way_out=scope.advice.own_file, meeting=wipe.meeting)
+    if need:
+        reason = "One test reads what another writes, and nothing makes the writer run first."
+        return Judgement("hot", reason, way_out=scope.advice.written_once)
+    owner = scope.owner_of(file.address)
+    if file.names_its_test:
+        return separation.PER_TEST
+    if owner == "unknown":
+        return separation.UNRESOLVED
+    if is_written_once(writes, reads) and not is_per_slot:
+        return separation.WRITTEN_ONCE
+    if owner == "worker" and (file.is_read_back or not is_per_slot):
+        return separation.PER_WORKER
+    replacing = file.writers or ([] if file.doing("write") else file.doing("delete"))
+    if replacing and (meeting := encounter(replacing, file.doing("read"), file.reach).overlap):
+        if meeting.first.effect not in {each.effect for each in replacing}:
+            reason = "One test changes it while another can be reading it."
+            return Judgement("hot", reason, way_out=way_out, meeting=meeting)
+    found = encounter(writes, reads, file.reach)
+    return held([_own_guard(file)] if found.overlap else found.holds or [only_user(file.launch)], way_out)
+
+
+def _own_guard(file: SharedFile) -> Hold:
+    """Why executions that do overlap lose nothing."""
+    if file.writers:
+        return Hold("order", "only one of its writers replaces it", file.writers[0].effect.site)
+    if guarded := file.doing("write"):
+        return Hold("lock", "it is written only under a file lock, or when missing", guarded[0].effect.site)
+    if appends := file.doing("append"):
+        return Hold("order", "each write appends, so lines mix but none is lost", appends[0].effect.site)
+    return Hold("order", "no test is seen to keep a file there", file.accesses[0].effect.site)
+
+
+def _way_out(scope: Scope, file: SharedFile) -> WayOut:
+    writing = {each.execution.routine for each in file.doing(*_CHANGES)}
+    is_for_others = any(each.execution.routine not in writing for each in file.doing("read"))
+    return scope.advice.written_once if is_for_others else scope.advice.own_file
+
+
+def _unshared(scope: Scope, shared: set[object]) -> Iterator[Surface]:
+    """The paths that each attempt draws anew, and those that nothing changes."""
+    groups: dict[tuple[str, Judgement], list[Access[Effect]]] = {}
+    for trace, routine in scope.routines():
+        distinct = {
+            (effect.site, effect.chain[:1], effect.path): effect
+            for effect in routine.effects
+            if isinstance(effect, FileEffect) and effect.action in (*_CHANGES, "read")
+        }
+        for effect in distinct.values():
+            for each in scope.first_attempts(trace, routine, effect):
+                address = each.execution.path(effect.path)
+                if address in shared or not isinstance(each.execution.value(effect.path), (str, Op, Hole)):
+                    continue
+                owner, name = scope.owner_of(address), scope.shown(address)
+                if is_in_test_folder(effect.path):
+                    key = _OWN_FOLDER, separation.PER_TEST
+                elif effect.action != "read":
+                    key = name, separation.PER_TEST if owner == "test" else separation.UNRESOLVED
+                elif not is_fresh(address):
+                    key = name, separation.READ_ONLY
+                else:
+                    continue
+                groups.setdefault(key, []).append(each)
+    for (name, judgement), uses in groups.items():
+        reading = {each for each in uses if isinstance(each.effect, FileEffect) and each.effect.action == "read"}
+        writes = [each for each in uses if each not in reading]
+        yield Surface(
+            layer="filesystem",
+            kind="folder" if name == _OWN_FOLDER else "file",
+            name=name,
+            addressing="unknown" if judgement.verdict == "unresolved" else "handle" if writes else "name",
+            judgement=judgement,
+            launch=scope.launch,
+            writes=writes,
+            reads=[each for each in uses if each in reading],
+            leftover=Leftover("reset", "The files stay as evidence, until the next run empties the folder.")
+            if name == _OWN_FOLDER
+            else file_leftover(writes),
+        )

@@ -1,0 +1,79 @@
+"""What stays when a test fails between a change and its end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from pwlint.model.survey.scope import acts_of
+from pwlint.model.survey.surfaces import NOTHING_LEFT, Leftover, Uses
+from pwlint.trace import paths
+from pwlint.trace.effects import Effect, FileEffect, RecordEffect
+from pwlint.trace.files import Routine
+from pwlint.trace.words import nouns_of
+
+E = TypeVar("E", bound=Effect)
+
+_STAYS = Leftover("stays", "It stays as the test left it: nothing in view undoes the change.")
+_WORST_FIRST = ("stays", "skipped", "reset", "removed")
+
+
+def _leftover(
+    writes: Uses, kind: type[E], listed: Callable[[Routine], Iterable[E]], undoes: Callable[[E, E], bool]
+) -> Leftover:
+    found = [NOTHING_LEFT] if not writes else []
+    for change, run in {each.effect: each.execution for each in writes}.items():
+        if not isinstance(change, kind):
+            continue
+        around = (
+            routine
+            for routine in run.trace.routines
+            if routine is run.routine or (routine.kind != "test" and run.index in routine.tests)
+        )
+        undoing = [
+            (routine is run.routine, each)
+            for routine in around
+            for each in listed(routine)
+            if undoes(each, change)
+        ]
+        # A removal is itself the clean-up, and is judged with the change that it undoes.
+        if not any(each is change for _, each in undoing):
+            found.append(_after_failure(change, undoing))
+    removal = Leftover("stays", "What it has removed stays removed.")
+    return min(found, key=lambda each: _WORST_FIRST.index(each.kind) if writes else 0, default=removal)
+
+
+def _after_failure(change: Effect, undoing: list[tuple[bool, E]]) -> Leftover:
+    for _, each in undoing:
+        if each.runs_on_failure:
+            return Leftover("removed", "Nothing: a clean-up runs even after a failure.", each.site)
+    for is_own, each in undoing:
+        if not is_own or each.serial < change.serial:
+            return Leftover("reset", "It stays, until the reset that precedes its next use.", each.site)
+    for _, each in undoing:
+        return Leftover("skipped", "It stays: the clean-up runs only if the test gets that far.", each.site)
+    return _STAYS
+
+
+def file_leftover(writes: Uses) -> Leftover:
+    def undoes(other: FileEffect, change: FileEffect) -> bool:
+        return other.action == "delete" and other.path in (change.path, *paths.folders_above(change.path))
+
+    def listed(routine: Routine) -> Iterable[FileEffect]:
+        return (effect for effect in routine.effects if isinstance(effect, FileEffect))
+
+    return _leftover(writes, FileEffect, listed, undoes)
+
+
+def record_leftover(writes: Uses) -> Leftover:
+    def undoes(other: RecordEffect, change: RecordEffect) -> bool:
+        if other.action == "delete":
+            nouns = nouns_of(other.collection)
+            is_general = not nouns and other.channel != "form"
+            return other is change or is_general or bool(nouns & nouns_of(change.collection))
+        is_restored = other.action == change.action == "update" and other.collection == change.collection
+        return is_restored and other.serial > change.serial
+
+    # A change that is made in a teardown is the restoring one.
+    changes = [each for each in writes if not each.effect.runs_on_failure] or writes
+    return _leftover(changes, RecordEffect, acts_of, undoes)
