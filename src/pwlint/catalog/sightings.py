@@ -16,9 +16,7 @@ from pwlint.trace.terms import concat, holes, items_of, operation
 from pwlint.trace.words import RESET_WORDS, words_in
 
 _ANSWERS_KEPT = 40
-_READS = frozenset(
-    "count exist fetch find get has latest list message read retrieve search wait".split()
-)
+_READS = frozenset("count exist fetch find get has latest list message read retrieve search wait".split())
 _REMOVES = RESET_WORDS | {"del", "drain", "empty", "flush", "flushall", "flushdb", "obliterate"}
 _CONNECTS = frozenset(
     "client close config connect connection default disconnect end on once quit transport".split()

@@ -5,9 +5,12 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from pwlint.cli.arguments import Parser, at_least, existing_file, existing_path, one_of, rule_names
+from msgspec.structs import replace
+
+from pwlint.cli.arguments import Parser, existing_path, one_of, rule_names
 from pwlint.cli.exit_code import THRESHOLDS, ExitCode
-from pwlint.options import Options, UsageError, WhatIf
+from pwlint.cli.run_flags import add_run_flags, run_options
+from pwlint.options import Options, UsageError
 from pwlint.output.formats import FORMATS
 
 SUMMARY = "lint a suite"
@@ -64,47 +67,21 @@ def build_parser() -> Parser:
     source.add_argument("--write-baseline", metavar="FILE", help="accept today's findings into this file")
     baseline.add_argument("--prune-baseline", action="store_true", help="remove the entries that are stale")
 
-    inputs = parser.add_argument_group("input")
-    inputs.add_argument("--config", metavar="FILE", help="use this settings file for every path")
-    inputs.add_argument(
-        "--playwright-config",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="use this Playwright config and search for no other; may be repeated",
-    )
+    inputs = add_run_flags(parser)
     inputs.add_argument("--stdin-filename", metavar="PATH", help="check standard input as this file")
     inputs.add_argument("--force-exclude", action="store_true", help="apply `exclude` to named paths too")
-    inputs.add_argument("--no-plugins", action="store_true", help="load no plugin, as for untrusted code")
-
-    what_if = parser.add_argument_group("what if the suite ran")
-    what_if.add_argument("--workers", type=at_least(1), metavar="N", help="on N workers")
-    what_if.add_argument("--shards", type=at_least(1), metavar="N", help="in N shards")
-    what_if.add_argument("--retries", type=at_least(0), metavar="N", help="with N retries")
-    what_if.add_argument("--fully-parallel", action="store_true", help="with every test as its own job")
-
-    speed = parser.add_argument_group("speed")
-    speed.add_argument("--no-cache", action="store_true", help="neither read nor write .pwlint_cache")
-    speed.add_argument("--jobs", type=at_least(1), metavar="N", help="use at most N processes")
     return parser
 
 
 def options_from(arguments: argparse.Namespace, cwd: Path) -> Options:
     baseline = arguments.baseline or arguments.write_baseline
-    return Options(
-        cwd=cwd.resolve().as_posix(),
-        paths=_paths(arguments, cwd),
+    return replace(
+        run_options(arguments, cwd, _paths(arguments, cwd)),
         select=tuple(arguments.select),
         extend_select=tuple(arguments.extend_select),
         ignore=tuple(arguments.ignore),
         strict=arguments.strict,
-        what_if=WhatIf(arguments.workers, arguments.shards, arguments.retries, arguments.fully_parallel),
-        use_cache=not arguments.no_cache,
-        jobs=arguments.jobs,
-        playwright_configs=tuple(existing_file(path, cwd) for path in arguments.playwright_config),
-        config=existing_file(arguments.config, cwd) if arguments.config else None,
         force_exclude=arguments.force_exclude,
-        use_plugins=not arguments.no_plugins,
         baseline=(cwd / baseline).resolve().as_posix() if baseline else None,
         rewrites_baseline=bool(arguments.write_baseline),
     )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from pwlint import __version__
-from pwlint.cli import check, rule, server
+from pwlint.cli import audit, check, explain, rule, server
 from pwlint.cli.arguments import Parser
 from pwlint.cli.exit_code import ExitCode
 from pwlint.options import UsageError
@@ -23,7 +23,13 @@ class Command(Protocol):
     def run(self, arguments: argparse.Namespace) -> ExitCode: ...
 
 
-COMMANDS: dict[str, Command] = {"check": check, "rule": rule, "server": server}
+COMMANDS: dict[str, Command] = {
+    "check": check,
+    "audit": audit,
+    "explain": explain,
+    "rule": rule,
+    "server": server,
+}
 
 
 def run(argv: Sequence[str]) -> ExitCode:

@@ -32,13 +32,13 @@ def deliver(
     """A quiet run prints no text, but a program that expects a document still gets one."""
     is_text = not FORMATS[settings.output_format].for_machines
     root = posixpath.relpath(options.cwd, find_root(options.cwd))
-    with _open(settings.output_file) if settings.output_file else nullcontext(stream) as out:
+    with open_output(settings.output_file) if settings.output_file else nullcontext(stream) as out:
         if is_quiet and is_text:
             return
         write_report(
             report,
             settings.output_format,
-            cache(partial(_source_lines, options)),
+            cache(partial(source_lines, options)),
             out,
             sys.stderr,
             rules=rules,
@@ -61,12 +61,12 @@ def print_preview_summary(report: Report) -> None:
     print(f"Checked {checked}: the diff mends {mended}, and leaves {left:,}.", file=sys.stderr)
 
 
-def _open(path: str) -> TextIO:
+def open_output(path: str) -> TextIO:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     return open(path, "w", encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
-def _source_lines(options: Options, path: str) -> list[str]:
+def source_lines(options: Options, path: str) -> list[str]:
     file = join(options.cwd, path)
     try:
         content = options.overlays[file] if file in options.overlays else Path(file).read_bytes()

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
 from pwlint.engine.outcome import Outcome, conclude
-from pwlint.engine.project import CheckedProject, check_project
+from pwlint.engine.project import check_project
 from pwlint.engine.tracing import Progress, Tracer, prepare_process
 from pwlint.options import Options
 from pwlint.report import Report
 from pwlint.runners.sources import ProjectSources
-from pwlint.workspace.cache import cache_of
+from pwlint.workspace.cache import Cache, cache_of
 from pwlint.workspace.files import Workspace, find_root
 from pwlint.workspace.paths import ancestors
 
@@ -23,14 +25,20 @@ def check(options: Options, progress: Progress | None = None) -> Report:
 
 def examine(options: Options, progress: Progress | None = None, *, says_stale: bool = True) -> Outcome:
     """The report, with the rules and baselines behind it. No baseline is written."""
+    with tracing_process():
+        checked = [
+            check_project(sources, Tracer(sources, cache, own.jobs), own, progress)
+            for sources, cache, own in projects(options)
+        ]
+        return conclude(checked, options, says_stale=says_stale)
+
+
+@contextmanager
+def tracing_process() -> Iterator[None]:
     was_collecting = gc.isenabled()
     prepare_process()
     try:
-        projects = [
-            _check_root(root, replace(options, paths=tuple(named)) if options.paths else options, progress)
-            for root, named in _by_root(options).items()
-        ]
-        return conclude(projects, options, says_stale=says_stale)
+        yield
     finally:
         if was_collecting:
             # Without this, the first collection would go through everything that the run has made.
@@ -48,9 +56,9 @@ def _by_root(options: Options) -> dict[str, list[str]]:
     return named
 
 
-def _check_root(root: str, options: Options, progress: Progress | None) -> CheckedProject:
-    sources = ProjectSources(Workspace(root, options.overlays, also=options.paths or [options.cwd]))
-    cache = None
-    if options.use_cache:
-        cache = cache_of(root, sources.resolver.salt())
-    return check_project(sources, Tracer(sources, cache, options.jobs), options, progress)
+def projects(options: Options) -> Iterator[tuple[ProjectSources, Cache | None, Options]]:
+    """Each project that the paths lie in, with the options narrowed to it."""
+    for root, named in _by_root(options).items():
+        own = replace(options, paths=tuple(named)) if options.paths else options
+        sources = ProjectSources(Workspace(root, own.overlays, also=own.paths or [own.cwd]))
+        yield sources, cache_of(root, sources.resolver.salt()) if own.use_cache else None, own

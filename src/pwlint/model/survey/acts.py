@@ -30,6 +30,8 @@ _STOPS_OTHERS = re.compile(
     r"\b(?:pkill|killall|kill-port|fuser -k|taskkill /IM|systemctl (?:stop|restart)"
     r"|(?:docker|podman)(?:[ -]compose)?\b.* (?:down|stop|restart|kill))\b"
 )
+_TRAILING_IDS = re.compile(r"(?:/[^/]*<[^/]*|/\d+)+/?$")
+_ASKS = frozenset("check exist filter find get list lookup preview query search validate".split())
 _SWEEPS = frozenset({"all", "drain", "empty", "flushall", "flushdb", "obliterate", "pause", "purge"})
 _KINDS: dict[Subject, str] = {
     "data": "collection",
@@ -123,8 +125,10 @@ class Acts:
         owner = self._scope.owner_of(run.value(spelling), spelling)
         if act.action == "login":
             return None if owner == "nobody" or not act.identity else owner
-        if act.action == "read":
-            return "test" if owner == "test" and subject_of(act, run, run.value(act.host)) == "mail" else "read"
+        if act.action == "read" or _only_asks(act):
+            return (
+                "test" if owner == "test" and subject_of(act, run, run.value(act.host)) == "mail" else "read"
+            )
         if act.action == "create" and not act.identity.keys() - {"name"} and owner in ("nobody", "unknown"):
             return "added"
         if owner != "nobody":
@@ -221,6 +225,11 @@ def _is_real(act: RecordEffect) -> bool:
     return act.action != "mock"
 
 
+def _only_asks(act: RecordEffect) -> bool:
+    last = describe(act.collection).partition("?")[0].rpartition("/")[2]
+    return act.callee.lower().endswith("post") and not _ASKS.isdisjoint(words_in(last)[:1])
+
+
 def _is_service_call(act: RecordEffect) -> bool:
     return service_named(package_of(act.callee)) is not None
 
@@ -249,7 +258,9 @@ def _is_plural_or_reset(segment: str) -> bool:
 
 
 def _only_reads(uses: Uses) -> bool:
-    return all(isinstance(each.effect, RecordEffect) and each.effect.action in ("read", "login") for each in uses)
+    return all(
+        isinstance(each.effect, RecordEffect) and each.effect.action in ("read", "login") for each in uses
+    )
 
 
 def _name(act: RecordEffect, run: Execution, subject: Subject, manner: Manner) -> str:
@@ -263,7 +274,7 @@ def _name(act: RecordEffect, run: Execution, subject: Subject, manner: Manner) -
     if package := package_of(act.callee) if _is_service_call(act) else "":
         return f"{package}: {collection}"
     if manner != "fixed":
-        collection = collection.partition("?")[0]
+        collection = _TRAILING_IDS.sub("", collection.partition("?")[0]) or collection
     is_elsewhere = act.channel in ("http", "graphql") and subject not in ("data", "account")
     where = describe(host) if is_elsewhere and host and LAYER_OF[subject] == "external" else ""
     fields = " and ".join(f"{key} {describe(run.value(value))}" for key, value in act.identity.items())

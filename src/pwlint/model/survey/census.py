@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 def surfaces_of(suite: Suite, schedules: Sequence[Schedule], root: str) -> list[Surface]:
-    scopes = [Scope(schedule, root) for schedule in schedules if any(schedule.all_attempts())]
+    scopes = [Scope(schedule, root) for schedule in schedules]
     found = [*_by_launch(suite, scopes), *_without_launch(suite)]
     for late in suite.late_cleanups():
         changed = [each for each in found if any(use.effect is late.change for use in each.writes)]

@@ -43,7 +43,9 @@ def file_surfaces(
             launch=scope.launch,
             writes=writes,
             reads=file.doing("read", "check"),
-            notes=[Note(wiped[file].meeting.first.effect.site, "keeps a file there")] if file in wiped else [],
+            notes=[Note(wiped[file].meeting.first.effect.site, "keeps a file there")]
+            if file in wiped
+            else [],
             leftover=file_leftover(writes),
         )
     yield from _unshared(scope, {file.address for file in files})
@@ -75,10 +77,10 @@ def _judge(scope: Scope, file: SharedFile, wipe: Wipe | None, need: Dependency |
     if owner == "worker" and (file.is_read_back or not is_per_slot):
         return separation.PER_WORKER
     replacing = file.writers or ([] if file.doing("write") else file.doing("delete"))
-    if replacing and (meeting := encounter(replacing, file.doing("read"), file.reach).overlap):
-        if meeting.first.effect not in {each.effect for each in replacing}:
-            reason = "One test changes it while another can be reading it."
-            return Judgement("hot", reason, way_out=way_out, meeting=meeting)
+    clash = encounter(replacing, file.doing("read"), file.reach, only_others=True).overlap
+    if clash:
+        reason = "One test changes it while another can be reading it."
+        return Judgement("hot", reason, way_out=way_out, meeting=clash)
     found = encounter(writes, reads, file.reach)
     return held([_own_guard(file)] if found.overlap else found.holds or [only_user(file.launch)], way_out)
 
@@ -125,7 +127,9 @@ def _unshared(scope: Scope, shared: set[object]) -> Iterator[Surface]:
                     continue
                 groups.setdefault(key, []).append(each)
     for (name, judgement), uses in groups.items():
-        reading = {each for each in uses if isinstance(each.effect, FileEffect) and each.effect.action == "read"}
+        reading = {
+            each for each in uses if isinstance(each.effect, FileEffect) and each.effect.action == "read"
+        }
         writes = [each for each in uses if each not in reading]
         yield Surface(
             layer="filesystem",

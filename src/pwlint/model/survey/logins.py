@@ -34,11 +34,12 @@ class Logins:
             ]
             for each in scope.first_attempts(trace, routine, Effect()):
                 login = _login_of(each.execution, routine)
-                if login and routine.kind == "test":
+                if login and routine.kind == "test" and not each.execution.project.is_dependency:
                     use = Access(each.execution, Effect(site=login.site), each.doubts)
                     self._users.setdefault(login.key, []).append(use)
                     self._names[login.key] = scope.shown(login.key)
                 for effect, (owner, what) in changes:
+                    key: Term
                     if owner == "application":
                         key = None if has_own_account(routine.effects) else what
                     else:

@@ -52,7 +52,9 @@ def overwrite_surface(overwrite: Overwrite, uses_of: Callable[[Effect], Uses]) -
 
 
 def clash_surface(clash: FolderClash) -> Surface:
-    one, other = (Access(run, Effect(site=_declared_at(run, clash)), ()) for run in (clash.first, clash.second))
+    one, other = (
+        Access(run, Effect(site=_declared_at(run, clash)), ()) for run in (clash.first, clash.second)
+    )
     is_by_project = clash.first.project is not clash.second.project
     what = "project names" if is_by_project else "titles"
     reason = f"Two {what} give the same folder name, and each attempt empties its folder."

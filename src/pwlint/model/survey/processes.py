@@ -118,7 +118,9 @@ def variable_surfaces(
         way_out = scope.advice.set_up_apart
         writers = scope.schedule.attempts(run.trace, read.writer)
         if written in unordered:
-            judgement = Judgement("hot", "One test needs what another sets, which may not have run.", (), way_out)
+            judgement = Judgement(
+                "hot", "One test needs what another sets, which may not have run.", (), way_out
+            )
         else:
             holds = [hold for each in writers if each.job == run.job for hold in holds_between(each, run)]
             skips = Hold("order", "its readers skip themselves when it is not set", read.site)
@@ -130,7 +132,9 @@ def variable_surfaces(
             addressing="name",
             judgement=judgement,
             launch=scope.launch,
-            writes=[Access(each, Inherit(site=written, name=read.name, written=written), ()) for each in writers],
+            writes=[
+                Access(each, Inherit(site=written, name=read.name, written=written), ()) for each in writers
+            ],
             reads=uses,
             leftover=_ENDS_WITH_WORKER,
         )

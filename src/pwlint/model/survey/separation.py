@@ -16,7 +16,7 @@ from pwlint.trace.effects import NOWHERE, Effect
 from pwlint.trace.files import UNSET
 
 WRITTEN_ONCE = Judgement("cold", "It is set up once, before the tests that use it start.")
-READ_ONLY = Judgement("cold", "The suite only reads it.")
+READ_ONLY = Judgement("cold", "The suite is only seen to read it.")
 PER_TEST = Judgement("cold", "Each test has its own.")
 PER_WORKER = Judgement("cold", "Each worker has its own.")
 UNRESOLVED = Judgement(
@@ -128,7 +128,9 @@ def settings_behind(meeting: Meeting[Effect] | None, actors: Uses) -> list[Note]
     return [note for note in notes if note.is_setting]
 
 
-def judge_change(writes: Uses, others: Uses, backend: Backend, way_out: WayOut, only_others: bool = False) -> Judgement:
+def judge_change(
+    writes: Uses, others: Uses, backend: Backend, way_out: WayOut, only_others: bool = False
+) -> Judgement:
     """For something on a backend that the `writes` change and the `others` rely on."""
     launch = writes[0].execution.launch
     found = encounter(writes, others, Reach("", spans_shards=backend != "own"), only_others)

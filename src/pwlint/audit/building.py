@@ -1,0 +1,75 @@
+"""Running an audit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pwlint.audit.document import Audit, ListedTest, Parallelism, Row
+from pwlint.audit.layers import LAYERS, summarise
+from pwlint.audit.parallelism import parallelism_of
+from pwlint.audit.resources import Numbers, Resource, folded, note_changes, resources_of
+from pwlint.audit.rows import RowMaker
+from pwlint.engine.run import tracing_process
+from pwlint.engine.surveying import Survey, SurveyedProject, surveyed_projects
+from pwlint.engine.tracing import Progress
+from pwlint.model.survey.surfaces import VERDICTS
+from pwlint.options import Options, WhatIf
+
+
+def build_audit(options: Options, progress: Progress | None = None) -> Audit:
+    is_what_if = options.what_if != WhatIf()
+    launches: list[Parallelism] = []
+    today: list[Parallelism] = []
+    tests: list[ListedTest] = []
+    rows: list[Row] = []
+    totals = []
+    with tracing_process():
+        for project in surveyed_projects(options, progress):
+            numbers = numbered(project.asked, launches)
+            resources = resources_of(project.asked.surfaces)
+            if is_what_if:
+                before = numbered(project.today, today)
+                note_changes(resources, numbers, resources_of(project.today.surfaces), before)
+            named = (each for each in resources.values() if _is_asked_about(project, each))
+            rows += map(RowMaker(project, numbers, tests).row, folded(named))
+            totals.append(project.checked.totals)
+    rows.sort(key=_rank)
+    return Audit(
+        files=sum(each.files for each in totals),
+        tests=sum(each.tests for each in totals),
+        launches=tuple(launches),
+        what_if=options.what_if if is_what_if else None,
+        today=tuple(today) if is_what_if else None,
+        layers=tuple(summarise(rows)),
+        unresolved=sum(len(row.addresses) for row in rows if row.verdict == "unresolved"),
+        surfaces=tuple(rows),
+        test_list=tuple(tests),
+        problems=tuple(problem for each in totals for problem in each.problems),
+        notes=tuple(dict.fromkeys(note for each in totals for note in each.notes)),
+    )
+
+
+def numbered(survey: Survey, listed: list[Parallelism]) -> Numbers:
+    """Adds the launches to the list, and gives their places in it."""
+    running = [each.launch for each in survey.schedules]
+    numbers = {launch: number for number, launch in enumerate(running, len(listed))}
+    listed += map(parallelism_of, running)
+    return numbers
+
+
+def _is_asked_about(project: SurveyedProject, resource: Resource) -> bool:
+    coverage = project.checked.coverage
+    files = set(_files_of(resource))
+    return any(map(coverage.is_named, files)) or (resource.lead.is_isolated and not files)
+
+
+def _files_of(resource: Resource) -> Iterator[str]:
+    for surface in resource.surfaces:
+        yield from (note.site.file for note in surface.notes)
+        for use in (*surface.writes, *surface.reads):
+            yield from (use.execution.trace.path, use.effect.site.file)
+
+
+def _rank(row: Row) -> tuple[object, ...]:
+    tests = len(row.reached_by.writing_tests) + len(row.reached_by.reading_tests)
+    return list(LAYERS).index(row.layer), VERDICTS.index(row.verdict), -tests, row.name, row.kind

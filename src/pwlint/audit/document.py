@@ -1,0 +1,135 @@
+"""An audit, with positions as people count them. Its JSON form is public, and docs/audit.md describes it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from pwlint.model.survey.surfaces import Addressing, Layer, Verdict
+from pwlint.options import WhatIf
+from pwlint.report import ReportedProblem
+
+Role: TypeAlias = Literal["writes", "reads", "calls", "related", "setting"]
+
+
+class Spot(Struct, frozen=True, order=True):
+    path: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Mention(Struct, frozen=True):
+    role: Role
+    message: str
+    place: Spot
+
+
+class Statement(Struct, frozen=True):
+    """A sentence, with its kind for programs, and the place that it rests on."""
+
+    kind: str
+    text: str
+    place: Spot | None = None
+
+
+class Parallelism(Struct, frozen=True, kw_only=True):
+    """One launch. `workers` is None where the machine decides, which counts as several."""
+
+    name: str
+    runner: str
+    workers: int | None
+    shards: int
+    retries: int
+    fully_parallel: bool
+    projects: tuple[str, ...]
+    summary: str
+
+
+class ListedTest(Struct, frozen=True):
+    """`path` is the file that the runner loads for it."""
+
+    path: str
+    title: str
+    place: Spot
+
+
+class Actors(Struct, frozen=True, kw_only=True):
+    """Tests are indexes into the audit's `test_list`."""
+
+    writing_tests: tuple[int, ...]
+    reading_tests: tuple[int, ...]
+    projects: tuple[str, ...]
+    setup: bool
+    shards: int
+    summary: str
+
+
+class Standing(Struct, frozen=True):
+    """The verdict under some of the launches, which are indexes into the audit's."""
+
+    verdict: Verdict
+    launches: tuple[int, ...]
+    held_by: tuple[Statement, ...]
+
+
+class Change(Struct, frozen=True):
+    """What the what-if flags do to it under these launches. `was` is None where it is new."""
+
+    was: Verdict | None
+    becomes: Verdict
+    launches: tuple[int, ...]
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    """One resource, or several `addresses` that the same code reaches in the same way."""
+
+    layer: Layer
+    kind: str
+    name: str
+    addresses: tuple[str, ...]
+    verdict: Verdict
+    reason: str
+    addressing: Addressing
+    places: tuple[Mention, ...]
+    reached_by: Actors
+    left_behind: Statement
+    held_by: tuple[Statement, ...]
+    way_out: Statement | None
+    question: str | None
+    witness: tuple[str, ...]
+    under: tuple[Standing, ...]
+    change: Change | None
+    rules: tuple[str, ...]
+    isolated: bool
+
+
+class LayerSummary(Struct, frozen=True, kw_only=True):
+    id: Layer
+    title: str
+    verdict: Verdict
+    counts: dict[Verdict, int]
+    question: str
+
+
+class Audit(Struct, frozen=True, kw_only=True):
+    """`today` are the launches without the `what_if` flags, in the order of `launches`."""
+
+    version: int = 1
+    files: int
+    tests: int
+    launches: tuple[Parallelism, ...]
+    what_if: WhatIf | None
+    today: tuple[Parallelism, ...] | None
+    layers: tuple[LayerSummary, ...]
+    unresolved: int
+    surfaces: tuple[Row, ...]
+    test_list: tuple[ListedTest, ...]
+    problems: tuple[ReportedProblem, ...]
+    notes: tuple[str, ...]
+
+    def rows(self, layer: Layer, *verdicts: Verdict) -> list[Row]:
+        return [row for row in self.surfaces if row.layer == layer and row.verdict in verdicts]

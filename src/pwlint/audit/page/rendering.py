@@ -1,0 +1,75 @@
+"""Filling the page's template."""
+
+from __future__ import annotations
+
+import re
+from base64 import b64encode
+from functools import partial
+from hashlib import sha256
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup, escape
+
+from pwlint import __version__
+from pwlint.audit import wording
+from pwlint.audit.document import Audit, Row
+from pwlint.audit.page.excerpts import excerpts_of
+from pwlint.audit.page.reach_map import ReachMap
+from pwlint.model.survey.surfaces import VERDICTS
+from pwlint.output.context import SourceLines
+from pwlint.output.wording import counted, printable
+
+
+def render_page(audit: Audit, source_lines: SourceLines) -> str:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_as_text
+    )
+    environment.filters.update(sentence=_sentence, shortened=_shortened, counted=counted)
+    style, script = _asset("page.css"), _asset("page.js")
+    reach = ReachMap(audit.test_list)
+    page = environment.from_string(_asset("page.html.jinja")).render(
+        audit=audit,
+        ids={id(row): f"surface-{number}" for number, row in enumerate(audit.surfaces, 1)},
+        identity=id,
+        gravest_first=sorted(audit.surfaces, key=_gravity),
+        verdicts=VERDICTS,
+        wording=wording,
+        reach=reach,
+        excerpts=partial(excerpts_of, source_lines=source_lines),
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
+    )
+    # ASCII, so that the page is the same through a pipe in any encoding.
+    return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"
+
+
+def _gravity(row: Row) -> tuple[int, int]:
+    return VERDICTS.index(row.verdict), -len(row.reached_by.writing_tests + row.reached_by.reading_tests)
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="ascii")
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+
+def _as_text(value: object) -> object:
+    return value if isinstance(value, Markup) else printable(str(value))
+
+
+def _sentence(text: str) -> Markup:
+    parts = re.split("`([^`]+)`", printable(text))
+    return Markup("").join(
+        Markup("<code>{}</code>").format(part) if index % 2 else escape(part)
+        for index, part in enumerate(parts)
+    )
+
+
+def _shortened(text: str, length: int) -> str:
+    text, head = printable(text), length // 3
+    return text if len(text) <= length else f"{text[:head]}…{text[head + 1 - length :]}"

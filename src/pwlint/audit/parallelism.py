@@ -1,0 +1,63 @@
+"""How a launch runs the suite, in figures and in words."""
+
+from __future__ import annotations
+
+from pwlint.audit.document import Parallelism
+from pwlint.model.executions import Execution
+from pwlint.model.launches import Launch, Project
+from pwlint.model.survey.advice import PYTEST, advice_for
+from pwlint.output.wording import counted
+from pwlint.trace.terms import describe
+
+
+def parallelism_of(launch: Launch) -> Parallelism:
+    advice, projects = advice_for(launch), launch.projects
+    retries = max((project.retries for project in projects), default=0)
+    repeats = max((project.repeat_each for project in projects), default=1)
+    parallel = [project.is_fully_parallel for project in projects if not project.is_dependency]
+    once, again = ("rerun", "reruns") if advice is PYTEST else ("retry", "retries")
+    if advice is PYTEST:
+        order = (
+            "" if launch.workers == 1 else "tests spread freely" if any(parallel) else "tests kept in groups"
+        )
+    else:
+        order = "fully parallel" if any(parallel) else "each file in order"
+        order += " in some projects" if any(parallel) and not all(parallel) else ""
+    parts = [
+        counted(launch.workers, "worker") if launch.workers else "several workers",
+        counted(launch.shards, "shard") if launch.shards > 1 else "no shards",
+        f"{retries or 'no'} {once if retries == 1 else again}",
+        counted(repeats, "repeat") if repeats > 1 else "",
+        order,
+        counted(len(projects), advice.project),
+    ]
+    return Parallelism(
+        name=launch.name,
+        runner="pytest" if advice is PYTEST else "playwright",
+        workers=launch.workers,
+        shards=launch.shards,
+        retries=retries,
+        fully_parallel=any(parallel),
+        projects=tuple(map(project_name, projects)),
+        summary=", ".join(filter(None, parts)),
+    )
+
+
+def project_name(project: Project) -> str:
+    return describe(project.name) or "default"
+
+
+def title_of(run: Execution) -> str:
+    if run.test is None:
+        return "the global setup or teardown"
+    groups = [group.title for group in run.trace.ancestors(run.test) if group.title]
+    return " > ".join(map(describe, [*groups, run.test.title]))
+
+
+def execution_name(run: Execution) -> str:
+    if run.test is None:
+        return title_of(run)
+    serving = {"group": "a hook of ", "worker": "a worker fixture of ", "load": "the file of "}
+    again = [f"repeat {run.repeat}"] * run.repeat + [f"attempt {run.retry + 1}"] * bool(run.retry)
+    where = ", ".join([project_name(run.project), *again])
+    return f"{serving.get(run.routine.kind, '')}{title_of(run)} [{where}]"

@@ -1,0 +1,83 @@
+"""One resource over all launches, and the folding of those that differ only in their address."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pwlint.audit.document import Change
+from pwlint.model.launches import Launch
+from pwlint.model.survey.separation import READ_ONLY
+from pwlint.model.survey.surfaces import VERDICTS, Surface, Verdict
+from pwlint.source import Site
+
+Numbers = Mapping[Launch, int]
+
+
+def gravity(surface: Surface) -> tuple[int, bool]:
+    """Lower is graver. What is written says more than what is read."""
+    return VERDICTS.index(surface.judgement.verdict), not surface.writes
+
+
+@dataclass(eq=False)
+class Resource:
+    """The gravest of its `surfaces` comes first, and speaks for it."""
+
+    surfaces: list[Surface] = field(default_factory=list)
+    change: Change | None = None
+
+    @property
+    def lead(self) -> Surface:
+        return self.surfaces[0]
+
+    @cached_property
+    def code(self) -> frozenset[Site]:
+        lead = self.lead
+        return frozenset(
+            [use.effect.site for use in lead.writes or lead.reads] or [n.site for n in lead.notes]
+        )
+
+    def by_launch(self, numbers: Numbers) -> dict[int, Surface]:
+        return {
+            numbers[each.launch]: each
+            for each in self.surfaces[::-1]
+            if each.launch and each.launch in numbers
+        }
+
+
+def resources_of(surfaces: Iterable[Surface]) -> dict[Hashable, Resource]:
+    found: dict[Hashable, Resource] = {}
+    for surface in sorted(surfaces, key=gravity):
+        found.setdefault((surface.layer, surface.kind, surface.name), Resource()).surfaces.append(surface)
+    return found
+
+
+def note_changes(
+    asked: Mapping[Hashable, Resource], numbers: Numbers, today: Mapping[Hashable, Resource], before: Numbers
+) -> None:
+    """Launch by launch, since what is hot on a laptop today may still turn hot on CI."""
+    # An address that holds the shard or the number of workers has another name today.
+    by_code = {each.code: each for key, each in today.items() if key not in asked}
+    for key, resource in asked.items():
+        earlier = today.get(key) or by_code.get(resource.code)
+        was = earlier.by_launch(before) if earlier else {}
+        changes: dict[tuple[Verdict | None, Verdict], list[int]] = {}
+        for number, surface in sorted(resource.by_launch(numbers).items()):
+            old, new = was[number].judgement.verdict if number in was else None, surface.judgement.verdict
+            if old != new and (old or new != "cold"):
+                changes.setdefault((old, new), []).append(number)
+        if changes:
+            old, new = min(changes, key=lambda pair: VERDICTS.index(pair[1]))
+            resource.change = Change(old, new, tuple(changes[old, new]))
+
+
+def folded(resources: Iterable[Resource]) -> Iterator[Sequence[Resource]]:
+    """A helper that writes a file for each of 500 titles is one thing to mend, and so one row."""
+    groups: dict[Hashable, list[Resource]] = {}
+    for each in resources:
+        lead, judgement = each.lead, each.lead.judgement
+        code = None if judgement == READ_ONLY else each.code
+        key = lead.layer, lead.kind, judgement.verdict, judgement.way_out, each.change, code
+        groups.setdefault(key, []).append(each)
+    return iter(groups.values())

@@ -1,0 +1,181 @@
+"""From the model's surfaces to the rows of an audit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import takewhile
+
+from pwlint.audit.document import Actors, ListedTest, Mention, Role, Row, Spot, Standing, Statement
+from pwlint.audit.parallelism import execution_name, project_name, title_of
+from pwlint.audit.resources import Numbers, Resource
+from pwlint.audit.wording import some
+from pwlint.engine.surveying import SurveyedProject
+from pwlint.model.survey.advice import advice_for
+from pwlint.model.survey.separation import READ_ONLY
+from pwlint.model.survey.surfaces import VERDICTS, Hold, Surface, Uses
+from pwlint.output.wording import counted
+from pwlint.source import Site
+
+_MOST_PROJECTS_NAMED = 4
+_SHORTEST_PATTERN = 4
+_WORD_OR_MARK = re.compile(r"<[^<>]*>|\w+|.", re.DOTALL)
+
+
+class RowMaker:
+    """`numbers` are the launches' places in the audit. The project's tests are added to `listed`."""
+
+    def __init__(self, project: SurveyedProject, numbers: Numbers, listed: list[ListedTest]) -> None:
+        self._project = project
+        self._numbers = numbers
+        self.spot = cache(self._spot)
+        self._rules: dict[Spot, list[str]] = {}
+        for each in project.checked.instances:
+            finding = each.finding
+            self._rules.setdefault(Spot(finding.path, finding.line, finding.column), []).append(finding.rule)
+        schedules = project.asked.schedules
+        runs = {
+            (run.trace.path, run.index): run for s in schedules for runs in s.all_attempts() for run in runs
+        }
+        self._tests: dict[tuple[str, int], int] = {}
+        for key in sorted(runs):
+            run, self._tests[key] = runs[key], len(listed)
+            place = self.spot(run.trace.tests[run.index].site)
+            listed.append(ListedTest(self.spot(Site(run.trace.path, 0, 0)).path, title_of(run), place))
+
+    def _spot(self, site: Site) -> Spot:
+        place = self._project.reporting.place(site, "")
+        return Spot(place.path, place.line, place.column)
+
+    def _statement(self, kind: str, text: str, site: Site) -> Statement:
+        return Statement(kind, text, self.spot(site) if site.file else None)
+
+    def _holds(self, holds: Iterable[Hold]) -> tuple[Statement, ...]:
+        return tuple(self._statement(hold.kind, hold.text, hold.site) for hold in holds)
+
+    def row(self, resources: Sequence[Resource]) -> Row:
+        surfaces = [surface for each in resources for surface in each.surfaces]
+        lead, judgement = surfaces[0], surfaces[0].judgement
+        addresses = sorted(each.lead.name for each in resources)
+        places, meeting = tuple(self.mentions(surfaces)), judgement.meeting
+        faulty = [each for each in surfaces if each.judgement.verdict == "hot"]
+        rules = {rule for each in self.mentions(faulty) for rule in self._rules.get(each.place, ())}
+        return Row(
+            layer=lead.layer,
+            kind=lead.kind,
+            name=_common_name(addresses, judgement == READ_ONLY),
+            addresses=tuple(addresses),
+            verdict=judgement.verdict,
+            reason=judgement.reason,
+            addressing=lead.addressing,
+            places=places,
+            reached_by=self.actors(surfaces),
+            left_behind=self._statement(lead.leftover.kind, lead.leftover.text, lead.leftover.site),
+            held_by=self._holds(judgement.holds),
+            way_out=Statement(judgement.way_out.kind, judgement.way_out.text) if judgement.way_out else None,
+            question=judgement.question or None,
+            witness=tuple(execution_name(each.execution) for each in (meeting.first, meeting.second))
+            if meeting
+            else (),
+            under=tuple(self.standings(resources)),
+            change=resources[0].change,
+            rules=tuple(sorted(rules)),
+            isolated=lead.is_isolated,
+        )
+
+    def mentions(self, surfaces: Sequence[Surface]) -> Iterator[Mention]:
+        """Each place once, with the witness of the gravest surface first."""
+        found: dict[Site, tuple[Role, str]] = {}
+        meetings = [each.judgement.meeting for each in surfaces[:1] if each.judgement.meeting]
+        first = [each.second for each in meetings if each.second in surfaces[0].writes]
+        writes = dict.fromkeys(use.effect for uses in (first, *(s.writes for s in surfaces)) for use in uses)
+        reads = dict.fromkeys(use.effect for each in surfaces for use in each.reads)
+        for effect in writes:
+            found.setdefault(effect.site, ("writes", "changed here"))
+        for effect in reads:
+            found.setdefault(effect.site, ("reads", "used here"))
+        for note in (note for each in surfaces for note in each.notes):
+            found.setdefault(note.site, ("setting" if note.is_setting else "related", note.message))
+        for effect in (*writes, *reads):
+            for site in filter(None, (effect.named_at, *effect.chain[:1])):
+                found.setdefault(site, ("calls", "called here"))
+        return (Mention(role, text, self.spot(site)) for site, (role, text) in found.items() if site.file)
+
+    def _tests_of(self, uses: Uses) -> set[int]:
+        """A hook or a worker fixture acts for each test that it serves."""
+        served: set[tuple[str, int]] = set()
+        for routine, run in {use.execution.routine: use.execution for use in uses}.items():
+            own = [run.index] if run.test else []
+            indexes = range(len(run.trace.tests)) if routine.kind == "load" else routine.tests or own
+            served.update((run.trace.path, index) for index in indexes)
+        return {self._tests[key] for key in served if key in self._tests}
+
+    def actors(self, surfaces: Sequence[Surface]) -> Actors:
+        writes = [use for each in surfaces for use in each.writes]
+        reads = [use for each in surfaces for use in each.reads]
+        writing, runs = self._tests_of(writes), [use.execution for use in (*writes, *reads)]
+        reading = self._tests_of(reads) - writing
+        projects = {run.project for run in runs if run.test}
+        names = sorted({project_name(project) for project in projects})
+        shards = max(
+            (each.launch.shards for each in surfaces if each.launch and each.spans_shards), default=1
+        )
+        has_global = any(run.job == "run" for run in runs)
+        is_named = len(names) <= _MOST_PROJECTS_NAMED
+        where = (
+            some(names, _MOST_PROJECTS_NAMED)
+            if is_named
+            else counted(len(names), advice_for(surfaces[0].launch).project)
+        )
+        tests = counted(len(writing | reading), "test")
+        parts = [
+            *([tests if names == ["default"] else f"{tests} in {where}"] if names else []),
+            *(["the global setup or teardown"] if has_global else []),
+        ]
+        summary = "; ".join([*parts, *([f"each of {shards} shards"] if shards > 1 else [])])
+        return Actors(
+            writing_tests=tuple(sorted(writing)),
+            reading_tests=tuple(sorted(reading)),
+            projects=tuple(names),
+            setup=has_global or any(project.is_dependency for project in projects),
+            shards=shards,
+            summary=summary or _NO_TEST.get(surfaces[0].kind, "no test directly"),
+        )
+
+    def standings(self, resources: Sequence[Resource]) -> Iterator[Standing]:
+        gravest: dict[int, Surface] = {}
+        for each in resources:
+            for number, surface in each.by_launch(self._numbers).items():
+                gravest.setdefault(number, surface)
+        for verdict in VERDICTS:
+            own = {number: s for number, s in sorted(gravest.items()) if s.judgement.verdict == verdict}
+            holds = {hold.text: hold for each in own.values() for hold in each.judgement.holds}
+            if own:
+                yield Standing(verdict, tuple(own), self._holds(holds.values()))
+
+
+_NO_TEST = {
+    "web server": "every test",
+    "browser storage": "only the test that owns the context",
+    "browser clock": "only the test that owns the context",
+    "reporter's export": "the reporter, for every result",
+    "CI artifact": "the jobs of one workflow run",
+    "downloaded artifact": "the jobs of one workflow run",
+    "output": "the runner and its reporters",
+}
+
+
+def _common_name(addresses: Sequence[str], is_read_only: bool) -> str:
+    if len(addresses) == 1:
+        return addresses[0]
+    split = [_WORD_OR_MARK.findall(each) for each in addresses]
+    start = _shared_start(split)
+    end = _shared_start([each[len(start) :][::-1] for each in split])[::-1]
+    pattern = "".join([*start, "*", *end])
+    is_telling = len(pattern) > _SHORTEST_PATTERN and not is_read_only
+    return pattern if is_telling else f"{addresses[0]} and {len(addresses) - 1:,} more"
+
+
+def _shared_start(lists: Sequence[list[str]]) -> list[str]:
+    return [first for first, *_ in takewhile(lambda each: len(set(each)) == 1, zip(*lists, strict=False))]

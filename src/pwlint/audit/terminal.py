@@ -1,0 +1,116 @@
+"""The audit on a terminal."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TextIO
+
+from rich.text import Text
+
+from pwlint.audit import wording
+from pwlint.audit.document import Audit, LayerSummary, Row
+from pwlint.audit.wording import VERDICT_WORDS
+from pwlint.model.survey.surfaces import VERDICTS, Verdict
+from pwlint.output.wording import log_line
+
+_STYLES: dict[Verdict, str] = {
+    "hot": "bold red",
+    "warm": "bold yellow",
+    "unseen": "magenta",
+    "unresolved": "cyan",
+    "cold": "blue",
+}
+_MOST_IN_FULL = 10
+_MOST_COLD = 8
+_MOST_REMARKS = 20
+
+
+def draw_audit(audit: Audit, stream: TextIO) -> None:
+    lines = list(_lines(audit))
+    if stream.isatty() and not os.environ.get("NO_COLOR"):
+        from rich.console import Console
+
+        Console(file=stream).print(Text("\n").join(lines), soft_wrap=True)
+    else:
+        stream.writelines(f"{line.plain.rstrip()}\n" for line in lines)
+
+
+def _line(*parts: str | tuple[str, str]) -> Text:
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Text.assemble(*((log_line(text), style) for text, style in pairs))
+
+
+def _lines(audit: Audit) -> Iterator[Text]:
+    for summary, names in wording.parallelisms(audit):
+        yield _line("Holds for ", (summary, "bold"), f": {names}")
+    yield Text()
+    yield from _summary(audit.layers)
+    for heading, rows in wording.changes(audit):
+        yield Text()
+        yield _line((heading + (":" if rows else "."), "bold"))
+        yield from (_line("  ", *_title(row), f"; {wording.change_of(audit.launches, row)}") for row in rows)
+    if audit.what_if:
+        yield _line(wording.caveat(audit))
+    for layer in audit.layers if audit.surfaces else ():
+        yield Text()
+        yield from _layer(audit, layer)
+    yield Text()
+    remarks = wording.remarks(audit)
+    yield from map(_line, remarks[:_MOST_REMARKS])
+    if len(remarks) > _MOST_REMARKS:
+        yield _line(f"and {len(remarks) - _MOST_REMARKS:,} more problems, which `--output-format json` lists")
+    yield _line(wording.closing_line(audit))
+
+
+def _summary(layers: Sequence[LayerSummary]) -> Iterator[Text]:
+    title_width, verdict_width = max(len(layer.title) for layer in layers) + 2, len(wording.NOT_VISIBLE)
+    heads = "".join(f"  {word}" for word in VERDICT_WORDS.values())
+    yield _line((f"{'Layer':<{title_width}}{'Verdict':<{verdict_width - 3}}{heads}", "bold"))
+    for layer in layers:
+        verdict = wording.layer_verdict(layer.verdict)
+        counts = "".join(f"  {layer.counts[each] or '-':>{len(VERDICT_WORDS[each])}}" for each in VERDICTS)
+        # The longest verdict has no hot rows, and takes their place.
+        rest = f"{'':<{verdict_width - 3}}{counts}"[len(verdict) :]
+        yield _line(f"{layer.title:<{title_width}}", (verdict, _STYLES[layer.verdict]), rest)
+
+
+def _title(row: Row) -> list[str | tuple[str, str]]:
+    place = wording.lead_place(row)
+    return [(row.name, "bold"), f" ({wording.kind_of(row)})", (f"  {place}" if place else "", "dim")]
+
+
+def _badge(verdict: Verdict) -> tuple[str, str]:
+    return f"  {VERDICT_WORDS[verdict]}: ", _STYLES[verdict]
+
+
+def _layer(audit: Audit, layer: LayerSummary) -> Iterator[Text]:
+    yield _line(
+        (layer.title, "bold underline"), ": ", (wording.layer_verdict(layer.verdict), _STYLES[layer.verdict])
+    )
+    for verdict in VERDICTS[:2]:
+        rows = audit.rows(layer.id, verdict)
+        for row in rows[:_MOST_IN_FULL]:
+            yield _line(_badge(verdict), *_title(row))
+            yield _line(f"      {row.reason}")
+            for label, text in wording.facts(audit, row):
+                yield _line((f"      {label:<12} ", "dim"), text)
+        yield from _brief(rows[_MOST_IN_FULL:])
+    for verdict in VERDICTS[2:]:
+        yield from _brief(audit.rows(layer.id, verdict))
+    yield _line(("  ask: ", _STYLES["unseen"]), layer.question)
+
+
+def _brief(rows: Sequence[Row]) -> Iterator[Text]:
+    groups: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        held = [f"Held apart: {wording.holds(row.held_by)}."] if row.held_by else []
+        steps = (f"{label}: {text}" for label, text in wording.next_step(row))
+        groups.setdefault((row.reason, *held, *steps), []).append(row)
+    for (reason, *more), alike in groups.items():
+        shown = alike[:_MOST_COLD] if alike[0].verdict == "cold" else alike
+        yield _line(_badge(alike[0].verdict), reason)
+        yield from (_line(f"      {text}") for text in more)
+        yield from (_line("      - ", *_title(row)) for row in shown)
+        if hidden := len(alike) - len(shown):
+            yield _line(f"      - and {hidden:,} more, which the html and json formats list")

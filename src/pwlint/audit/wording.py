@@ -1,0 +1,203 @@
+"""The sentences that every format for people shares. Backticks in them mark code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pwlint.audit.document import Audit, Mention, Parallelism, Row, Spot, Statement
+from pwlint.model.resources import listing
+from pwlint.model.survey.surfaces import VERDICTS, Addressing, Verdict
+from pwlint.output.wording import counted
+
+NOT_VISIBLE = "not visible in the source"
+VERDICT_WORDS: dict[Verdict, str] = {
+    "hot": "hot",
+    "warm": "warm",
+    "unseen": "not visible",
+    "unresolved": "unresolved",
+    "cold": "cold",
+}
+MEANINGS: dict[Verdict, str] = {
+    "hot": "executions can meet there now",
+    "warm": "shared, and held apart only by a setting, a lock or an order",
+    "unseen": "the source cannot tell, so ask the question",
+    "unresolved": "the address could not be worked out",
+    "cold": "read-only, unique, or written once before the workers start",
+}
+ADDRESSING_WORDS: dict[Addressing, str] = {
+    "handle": "by unique handle",
+    "name": "by fixed name",
+    "position": "by position or count",
+    "singularity": "by singularity: there is only one",
+    "unknown": "in a way that the source does not show",
+}
+_MOST_NAMED = 3
+
+
+class Fact(NamedTuple):
+    label: str
+    text: str
+
+
+def code(text: object) -> str:
+    return "`" + str(text).replace("`", "'") + "`"
+
+
+def some(names: Sequence[object], most: int = _MOST_NAMED) -> str:
+    shown = list(map(code, names[:most]))
+    return listing([*shown, f"{len(names) - most:,} more"] if len(names) > most else shown)
+
+
+def layer_verdict(verdict: Verdict) -> str:
+    return NOT_VISIBLE if verdict == "unseen" else verdict
+
+
+def subject(audit: Audit) -> str:
+    files = {test.path for test in audit.test_list}
+    return f"{counted(len(audit.test_list), 'test')} in {counted(len(files), 'file')}"
+
+
+def closing_line(audit: Audit) -> str:
+    if not audit.test_list:
+        found = "No Playwright test would run" if audit.tests else "No Playwright tests were found"
+        return f"{found} ({counted(audit.files, 'file')} read). Is this the folder that holds the suite?"
+    hot, warm, unseen = (sum(layer.counts[each] for layer in audit.layers) for each in VERDICTS[:3])
+    addresses = f"{audit.unresolved:,} unresolved address{'' if audit.unresolved == 1 else 'es'}"
+    problems = f" {counted(len(audit.problems), 'problem')} kept some code from being read."
+    return (
+        f"Audited {subject(audit)}: {hot:,} hot, {warm:,} warm, {unseen:,} {NOT_VISIBLE}, {addresses}."
+        + problems * bool(audit.problems)
+    )
+
+
+def parallelisms(audit: Audit) -> list[Fact]:
+    """Each way in which the suite runs, with the launches that run it so."""
+    groups: dict[str, list[str]] = {}
+    for launch, today in zip(audit.launches, audit.today or audit.launches, strict=False):
+        groups.setdefault(launch.summary + _difference(launch, today), []).append(launch.name)
+    return [Fact(summary, some(list(dict.fromkeys(names)), 2)) for summary, names in groups.items()]
+
+
+def _difference(launch: Parallelism, today: Parallelism) -> str:
+    now = launch.summary.split(", ")
+    other = [part for part in today.summary.split(", ") if part not in now]
+    return f" (today: {', '.join(other)})" if other else ""
+
+
+def what_if_flags(audit: Audit) -> str:
+    asked = audit.what_if
+    if asked is None:
+        return ""
+    counts = {"workers": asked.workers, "shards": asked.shards, "retries": asked.retries}
+    flags = [f"--{name} {count}" for name, count in counts.items() if count is not None]
+    return " ".join([*flags, *(["--fully-parallel"] if asked.fully_parallel else [])])
+
+
+def changes(audit: Audit) -> list[tuple[str, list[Row]]]:
+    """A heading for each verdict that rows turn to. The one for hot is always there."""
+    found = []
+    for verdict in VERDICTS if audit.what_if else ():
+        rows = [row for row in audit.surfaces if row.change and row.change.becomes == verdict]
+        these = "this surface turns" if len(rows) == 1 else f"these {len(rows):,} surfaces turn"
+        if rows or verdict == "hot":
+            outcome = f"{these} {layer_verdict(verdict)}" if rows else "no surface in view turns hot"
+            found.append((f"With {code(what_if_flags(audit))}, {outcome}", rows))
+    return found
+
+
+def caveat(audit: Audit) -> str:
+    """What the answer to a what-if leaves open."""
+    hot = sum(row.verdict == "hot" and not row.change for row in audit.surfaces)
+    open_rows = sum(row.verdict in ("unseen", "unresolved") for row in audit.surfaces)
+    return f"Hot already: {hot:,}. Beyond what the source can tell: {open_rows:,}."
+
+
+def change_of(launches: Sequence[Parallelism], row: Row) -> str:
+    if row.change is None:
+        return ""
+    is_everywhere = len(row.change.launches) == sum(len(each.launches) for each in row.under)
+    where = "" if is_everywhere else f" under {_named(launches, row.change.launches)}"
+    return f"{VERDICT_WORDS[row.change.was] if row.change.was else 'absent'} today{where}"
+
+
+def _named(launches: Sequence[Parallelism], numbers: Sequence[int]) -> str:
+    return some(list(dict.fromkeys(launches[number].name for number in numbers)), 2)
+
+
+def kind_of(row: Row) -> str:
+    return row.kind + (f", {len(row.addresses):,} addresses" if len(row.addresses) > 1 else "")
+
+
+def lead_place(row: Row) -> Spot | None:
+    return row.places[0].place if row.places else None
+
+
+def _with_place(statement: Statement) -> str:
+    if statement.place is None:
+        return statement.text
+    stop = "." if statement.text.endswith(".") else ""
+    return f"{statement.text.removesuffix('.')} ({code(statement.place)}){stop}"
+
+
+def holds(statements: Sequence[Statement]) -> str:
+    more = [f"{len(statements) - _MOST_NAMED} more"] if len(statements) > _MOST_NAMED else []
+    return "; ".join([*map(_with_place, statements[:_MOST_NAMED]), *more])
+
+
+def _lines(places: Sequence[Mention], *roles: str) -> list[str]:
+    return list(dict.fromkeys(str(each.place) for each in places if each.role in roles))
+
+
+def four_answers(row: Row) -> list[Fact]:
+    writers = _lines(row.places, "writes") or _lines(row.places, "related")
+    nobody = "nothing that the source shows" if row.verdict != "cold" else "nothing in the suite"
+    return [
+        Fact("Written by", some(writers) if writers else nobody),
+        Fact("Reached by", row.reached_by.summary),
+        Fact("Addressed", ADDRESSING_WORDS[row.addressing]),
+        Fact("Left behind", _with_place(row.left_behind)),
+    ]
+
+
+def circumstances(launches: Sequence[Parallelism], row: Row) -> Iterator[Fact]:
+    if row.witness:
+        one, other = map(code, row.witness)
+        yield Fact("For example", f"{one}, twice over" if one == other else f"{one} and {other}")
+    if row.held_by:
+        yield Fact("Held apart", holds(row.held_by))
+    for standing in row.under if len(row.under) > 1 else ():
+        why = f": {holds(standing.held_by)}" if standing.held_by and standing.verdict != row.verdict else ""
+        label = f"{VERDICT_WORDS[standing.verdict].capitalize()} under"
+        yield Fact(label, _named(launches, standing.launches) + why)
+    if row.change:
+        yield Fact("Was", change_of(launches, row))
+    if row.rules:
+        yield Fact("Reported as", some(row.rules))
+
+
+def next_step(row: Row) -> Iterator[Fact]:
+    if row.way_out:
+        yield Fact("Way out", row.way_out.text)
+    if row.question:
+        yield Fact("Ask", row.question)
+
+
+def facts(audit: Audit, row: Row) -> list[Fact]:
+    return [*four_answers(row), *circumstances(audit.launches, row), *next_step(row)]
+
+
+def by_reason(rows: Sequence[Row]) -> dict[tuple[str, str | None], list[Row]]:
+    """Rows of which the same is said, so that it is said once."""
+    groups: dict[tuple[str, str | None], list[Row]] = {}
+    for row in rows:
+        groups.setdefault((row.reason, row.question), []).append(row)
+    return groups
+
+
+def remarks(audit: Audit) -> list[str]:
+    places = (f"{each.path}:{each.line}: " if each.path else "" for each in audit.problems)
+    problems = (
+        f"{at}problem[{each.kind}]: {each.message}" for at, each in zip(places, audit.problems, strict=True)
+    )
+    return [*(f"note: {note}" for note in audit.notes), *problems]

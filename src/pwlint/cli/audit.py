@@ -1,0 +1,67 @@
+"""`pwlint audit`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from contextlib import nullcontext
+from functools import cache, partial
+from pathlib import Path
+
+from pwlint.cli.arguments import Parser, existing_path, one_of
+from pwlint.cli.exit_code import ExitCode
+from pwlint.cli.run_flags import add_run_flags, run_options
+from pwlint.options import Options
+
+SUMMARY = "survey everything that two executions could both touch"
+FORMATS = ("full", "json", "markdown", "html")
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        "audit",
+        "[options] [PATH ...]",
+        "List what a suite's tests share, who can meet there, and what keeps them apart. "
+        "With a what-if flag, also show what changes from today.",
+    )
+    parser.epilog = "Exit code 0, whatever is found. 2: the run could not be done."
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="show what this code reaches (default: this folder); the rest of the suite is still read",
+    )
+    output = parser.add_argument_group("output")
+    output.add_argument(
+        "--output-format",
+        type=one_of(FORMATS),
+        default="full",
+        metavar="FORMAT",
+        help=f"{', '.join(FORMATS)} (default: full)",
+    )
+    output.add_argument("--output-file", metavar="FILE", help="write the audit there")
+    add_run_flags(parser)
+    return parser
+
+
+def options_from(arguments: argparse.Namespace, cwd: Path) -> Options:
+    return run_options(arguments, cwd, tuple(existing_path(path, cwd) for path in arguments.paths))
+
+
+def run(arguments: argparse.Namespace) -> ExitCode:
+    options = options_from(arguments, Path.cwd())
+
+    from pwlint.audit.building import build_audit
+    from pwlint.audit.formats import write_audit
+    from pwlint.audit.wording import closing_line
+    from pwlint.cli.delivery import open_output, source_lines
+    from pwlint.cli.progress import ProgressBar
+
+    with ProgressBar(sys.stderr) as bar:
+        audit = build_audit(options, bar.update)
+    with open_output(arguments.output_file) if arguments.output_file else nullcontext(sys.stdout) as out:
+        write_audit(audit, arguments.output_format, cache(partial(source_lines, options)), out)
+        out.flush()
+    if arguments.output_file or arguments.output_format != "full":
+        print(closing_line(audit), file=sys.stderr)
+    return ExitCode.OK

@@ -1,0 +1,47 @@
+"""The flags of every command that analyses a suite."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from pwlint.cli.arguments import Parser, at_least, existing_file
+from pwlint.options import Options, WhatIf
+
+
+def add_run_flags(parser: Parser) -> argparse._ArgumentGroup:
+    """Gives the group of flags that choose the input."""
+    inputs = parser.add_argument_group("input")
+    inputs.add_argument("--config", metavar="FILE", help="use this settings file for every path")
+    inputs.add_argument(
+        "--playwright-config",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="use this Playwright config and search for no other; may be repeated",
+    )
+    inputs.add_argument("--no-plugins", action="store_true", help="load no plugin, as for untrusted code")
+
+    what_if = parser.add_argument_group("what if the suite ran")
+    what_if.add_argument("--workers", type=at_least(1), metavar="N", help="on N workers")
+    what_if.add_argument("--shards", type=at_least(1), metavar="N", help="in N shards")
+    what_if.add_argument("--retries", type=at_least(0), metavar="N", help="with N retries")
+    what_if.add_argument("--fully-parallel", action="store_true", help="with every test as its own job")
+
+    speed = parser.add_argument_group("speed")
+    speed.add_argument("--no-cache", action="store_true", help="neither read nor write .pwlint_cache")
+    speed.add_argument("--jobs", type=at_least(1), metavar="N", help="use at most N processes")
+    return inputs
+
+
+def run_options(arguments: argparse.Namespace, cwd: Path, paths: tuple[str, ...]) -> Options:
+    return Options(
+        cwd=cwd.resolve().as_posix(),
+        paths=paths,
+        what_if=WhatIf(arguments.workers, arguments.shards, arguments.retries, arguments.fully_parallel),
+        use_cache=not arguments.no_cache,
+        jobs=arguments.jobs,
+        playwright_configs=tuple(existing_file(path, cwd) for path in arguments.playwright_config),
+        config=existing_file(arguments.config, cwd) if arguments.config else None,
+        use_plugins=not arguments.no_plugins,
+    )

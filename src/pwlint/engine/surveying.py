@@ -1,0 +1,108 @@
+"""One project, traced with the acts that only an audit asks about."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from pwlint.engine.analysis import Analysis, analyse
+from pwlint.engine.coverage import Coverage
+from pwlint.engine.directives import may_hold_comments
+from pwlint.engine.project import check_project
+from pwlint.engine.reporting import Reporting
+from pwlint.engine.rulebook import Rulebook
+from pwlint.engine.run import projects
+from pwlint.engine.tracing import Progress, Tracer
+from pwlint.knowledge import Knowledge
+from pwlint.model.schedule import Schedule
+from pwlint.model.survey.census import surfaces_of
+from pwlint.model.survey.surfaces import Surface
+from pwlint.options import Options, WhatIf
+from pwlint.runners.sources import ProjectSources
+from pwlint.settings.finder import SettingsFinder
+from pwlint.trace.files import Entry, Trace
+from pwlint.trace.services import SURVEYED
+from pwlint.workspace.paths import parent
+
+
+class _TracingOnce(Tracer):
+    """A trace serves every schedule, so a what-if needs none of its own."""
+
+    @cached_property
+    def _kept(self) -> dict[Entry, Trace]:
+        return {}
+
+    def traces(self, entries: Sequence[Entry], progress: Progress | None = None) -> list[Trace]:
+        missing = [entry for entry in entries if entry not in self._kept]
+        self._kept.update(zip(missing, super().traces(missing, progress), strict=True))
+        return [self._kept[entry] for entry in entries]
+
+
+class Survey:
+    """The project under one parallelism. `schedules` are those that run tests of the named paths."""
+
+    def __init__(self, analysis: Analysis, coverage: Coverage) -> None:
+        self.analysis = analysis
+        self.suite = analysis.suite()
+        self._cwd = coverage.options.cwd
+        self.schedules = [
+            each for each in analysis.schedules if any(each.all_attempts()) and _concerns(each, coverage)
+        ]
+
+    @cached_property
+    def surfaces(self) -> list[Surface]:
+        found = surfaces_of(self.suite, self.schedules, self._cwd)
+        launches = {None, *(each.launch for each in self.schedules)}
+        return [surface for surface in found if surface.launch in launches]
+
+
+def _concerns(schedule: Schedule, coverage: Coverage) -> bool:
+    launch = schedule.launch
+    modules = {module for trace in schedule.traces for module in trace.modules}
+    starters = (launch.config or "", *launch.reporter_files, *(each.site.file for each in launch.invocations))
+    return any(map(coverage.is_named, (*modules, *starters)))
+
+
+class SurveyedProject:
+    """`checked` is what `pwlint check` makes of it, with the same flags."""
+
+    def __init__(
+        self, sources: ProjectSources, tracer: Tracer, options: Options, progress: Progress | None
+    ) -> None:
+        self.options = options
+        self.sources = sources
+        self.reporting = Reporting(sources.workspace, options.cwd)
+        self.checked = check_project(sources, tracer, options, progress)
+        self._tracer = tracer
+
+    @cached_property
+    def asked(self) -> Survey:
+        return self._survey(self.checked.coverage.rulebook)
+
+    @cached_property
+    def today(self) -> Survey:
+        """Without the what-if flags. The settings' own parallelism still counts."""
+        options = replace(self.options, what_if=WhatIf())
+        code = filter(may_hold_comments, self.sources.workspace.files())
+        named = (path if os.path.isdir(path) else parent(path) for path in options.paths)
+        folders = {self.sources.workspace.root, *named, *map(parent, code)}
+        return self._survey(Rulebook(options, SettingsFinder(options), folders))
+
+    def _survey(self, rulebook: Rulebook) -> Survey:
+        analysis = analyse(self.sources, self._tracer, rulebook.analysis_options(), None)
+        return Survey(analysis, self.checked.coverage)
+
+
+def surveyed_projects(options: Options, progress: Progress | None) -> Iterator[SurveyedProject]:
+    settings = SettingsFinder(options).for_run()
+    options = replace(
+        options,
+        knowledge=Knowledge(watched=(*options.knowledge.watched, *SURVEYED)),
+        use_cache=options.use_cache and not settings.no_cache,
+        jobs=options.jobs or settings.jobs,
+    )
+    for sources, cache, own in projects(options):
+        yield SurveyedProject(sources, _TracingOnce(sources, cache, own.jobs), own, progress)
