@@ -68,6 +68,13 @@ class Actors(Struct, frozen=True, kw_only=True):
     summary: str
 
 
+class Party(Struct, frozen=True):
+    """One side of a meeting. `run` is its project, with the repeat and the attempt after the first."""
+
+    title: str
+    run: str
+
+
 class Standing(Struct, frozen=True):
     """The verdict under some of the launches, which are indexes into the audit's."""
 
@@ -100,7 +107,7 @@ class Row(Struct, frozen=True, kw_only=True):
     held_by: tuple[Statement, ...]
     way_out: Statement | None
     question: str | None
-    witness: tuple[str, ...]
+    witness: tuple[Party, ...]
     under: tuple[Standing, ...]
     change: Change | None
     rules: tuple[str, ...]

@@ -128,6 +128,9 @@ class _Explanation:
         if not runs:
             yield _field("Executions", _why_unreached(doings[0][1]))
             return
+        filled = (f"{name} {code(describe(runs[0].value(term)))}" for name, term in parts.items() if term)
+        if changed := [each for each in filled if each not in spelt]:
+            yield _field("Filled in", f"{', '.join(changed)}, for {code(title_of(runs[0]))} in {code(project_name(runs[0].project))}")
         yield from self._executions(runs)
         for number in dict.fromkeys(self._numbers[run.launch] for run in runs):
             yield _field("Launch", f"{code(self._launches[number].name)}: {self._launches[number].summary}")

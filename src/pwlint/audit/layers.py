@@ -37,13 +37,14 @@ LAYERS: dict[Layer, tuple[str, str]] = {
         "Which jobs, queues and renders do the tests set off, and can one outlive its test?",
     ),
 }
+_INSIDE_THE_APPLICATION = ("external", "time", "background")
 
 
 def summarise(rows: Sequence[Row]) -> Iterator[LayerSummary]:
     """A layer in which nothing was found is not known to be safe."""
     for layer, (title, question) in LAYERS.items():
         own = [row for row in rows if row.layer == layer]
-        telling = (row.verdict for row in own if not row.isolated)
+        telling = [row.verdict for row in own if row.verdict != "cold" or _is_telling(row)]
         yield LayerSummary(
             id=layer,
             title=title,
@@ -51,3 +52,9 @@ def summarise(rows: Sequence[Row]) -> Iterator[LayerSummary]:
             counts={verdict: sum(row.verdict == verdict for row in own) for verdict in VERDICTS},
             question=question,
         )
+
+
+def _is_telling(row: Row) -> bool:
+    """Whether a cold row says anything about its layer."""
+    is_reached = row.reached_by.writing_tests or row.reached_by.reading_tests or row.reached_by.setup
+    return bool(is_reached) and not row.isolated and row.layer not in _INSIDE_THE_APPLICATION

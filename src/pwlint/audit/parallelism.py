@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pwlint.audit.document import Parallelism
+from pwlint.audit.document import Parallelism, Party
 from pwlint.model.executions import Execution
 from pwlint.model.launches import Launch, Project
 from pwlint.model.survey.advice import PYTEST, advice_for
@@ -15,6 +15,7 @@ def parallelism_of(launch: Launch) -> Parallelism:
     retries = max((project.retries for project in projects), default=0)
     repeats = max((project.repeat_each for project in projects), default=1)
     parallel = [project.is_fully_parallel for project in projects if not project.is_dependency]
+    limited = sum(bool(project.workers) and project.workers != launch.workers for project in projects)
     once, again = ("rerun", "reruns") if advice is PYTEST else ("retry", "retries")
     if advice is PYTEST:
         order = (
@@ -29,7 +30,7 @@ def parallelism_of(launch: Launch) -> Parallelism:
         f"{retries or 'no'} {once if retries == 1 else again}",
         counted(repeats, "repeat") if repeats > 1 else "",
         order,
-        counted(len(projects), advice.project),
+        counted(len(projects), advice.project) + (f" ({limited} with a limit on workers)" if limited else ""),
     ]
     return Parallelism(
         name=launch.name,
@@ -54,10 +55,8 @@ def title_of(run: Execution) -> str:
     return " > ".join(map(describe, [*groups, run.test.title]))
 
 
-def execution_name(run: Execution) -> str:
-    if run.test is None:
-        return title_of(run)
+def party_of(run: Execution) -> Party:
     serving = {"group": "a hook of ", "worker": "a worker fixture of ", "load": "the file of "}
     again = [f"repeat {run.repeat}"] * run.repeat + [f"attempt {run.retry + 1}"] * bool(run.retry)
-    where = ", ".join([project_name(run.project), *again])
-    return f"{serving.get(run.routine.kind, '')}{title_of(run)} [{where}]"
+    title = serving.get(run.routine.kind, "") + title_of(run)
+    return Party(title, ", ".join([project_name(run.project), *again]))

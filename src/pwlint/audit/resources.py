@@ -50,6 +50,11 @@ def resources_of(surfaces: Iterable[Surface]) -> dict[Hashable, Resource]:
     found: dict[Hashable, Resource] = {}
     for surface in sorted(surfaces, key=gravity):
         found.setdefault((surface.layer, surface.kind, surface.name), Resource()).surfaces.append(surface)
+    for resource in found.values():
+        # Held apart under one launch says less than met, with unknown effect, under another.
+        held = {each.launch for each in resource.surfaces if each.judgement.verdict == "warm"}
+        if resource.lead.judgement.verdict == "warm":
+            resource.surfaces.sort(key=lambda each: each.judgement.verdict != "unseen" or each.launch in held)
     return found
 
 

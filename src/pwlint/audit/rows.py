@@ -8,7 +8,7 @@ from functools import cache
 from itertools import takewhile
 
 from pwlint.audit.document import Actors, ListedTest, Mention, Role, Row, Spot, Standing, Statement
-from pwlint.audit.parallelism import execution_name, project_name, title_of
+from pwlint.audit.parallelism import party_of, project_name, title_of
 from pwlint.audit.resources import Numbers, Resource
 from pwlint.audit.wording import some
 from pwlint.engine.surveying import SurveyedProject
@@ -60,7 +60,8 @@ class RowMaker:
         addresses = sorted(each.lead.name for each in resources)
         places, meeting = tuple(self.mentions(surfaces)), judgement.meeting
         faulty = [each for each in surfaces if each.judgement.verdict == "hot"]
-        rules = {rule for each in self.mentions(faulty) for rule in self._rules.get(each.place, ())}
+        involved = (each for each in self.mentions(faulty) if each.role != "setting")
+        rules = {rule for each in involved for rule in self._rules.get(each.place, ())}
         return Row(
             layer=lead.layer,
             kind=lead.kind,
@@ -75,7 +76,7 @@ class RowMaker:
             held_by=self._holds(judgement.holds),
             way_out=Statement(judgement.way_out.kind, judgement.way_out.text) if judgement.way_out else None,
             question=judgement.question or None,
-            witness=tuple(execution_name(each.execution) for each in (meeting.first, meeting.second))
+            witness=tuple(party_of(each.execution) for each in (meeting.first, meeting.second))
             if meeting
             else (),
             under=tuple(self.standings(resources)),

@@ -42,8 +42,13 @@ def _line(*parts: str | tuple[str, str]) -> Text:
 
 
 def _lines(audit: Audit) -> Iterator[Text]:
-    for summary, names in wording.parallelisms(audit):
-        yield _line("Holds for ", (summary, "bold"), f": {names}")
+    ways = [
+        _line("Holds for ", (summary, "bold"), f": {names}") for summary, names in wording.parallelisms(audit)
+    ]
+    overview = wording.overview(audit)
+    yield from (
+        [_line("Holds for ", (overview, "bold"), "; they are listed at the end.")] if overview else ways
+    )
     yield Text()
     yield from _summary(audit.layers)
     for heading, rows in wording.changes(audit):
@@ -56,6 +61,7 @@ def _lines(audit: Audit) -> Iterator[Text]:
         yield Text()
         yield from _layer(audit, layer)
     yield Text()
+    yield from [*ways, Text()] if overview else ()
     remarks = wording.remarks(audit)
     yield from map(_line, remarks[:_MOST_REMARKS])
     if len(remarks) > _MOST_REMARKS:
@@ -64,15 +70,13 @@ def _lines(audit: Audit) -> Iterator[Text]:
 
 
 def _summary(layers: Sequence[LayerSummary]) -> Iterator[Text]:
-    title_width, verdict_width = max(len(layer.title) for layer in layers) + 2, len(wording.NOT_VISIBLE)
+    width = max(len(layer.title) for layer in layers)
     heads = "".join(f"  {word}" for word in VERDICT_WORDS.values())
-    yield _line((f"{'Layer':<{title_width}}{'Verdict':<{verdict_width - 3}}{heads}", "bold"))
+    yield _line((f"{'Layer':<{width}}{heads}  Verdict", "bold"))
     for layer in layers:
-        verdict = wording.layer_verdict(layer.verdict)
         counts = "".join(f"  {layer.counts[each] or '-':>{len(VERDICT_WORDS[each])}}" for each in VERDICTS)
-        # The longest verdict has no hot rows, and takes their place.
-        rest = f"{'':<{verdict_width - 3}}{counts}"[len(verdict) :]
-        yield _line(f"{layer.title:<{title_width}}", (verdict, _STYLES[layer.verdict]), rest)
+        verdict = wording.layer_verdict(layer.verdict)
+        yield _line(f"{layer.title:<{width}}{counts}  ", (verdict, _STYLES[layer.verdict]))
 
 
 def _title(row: Row) -> list[str | tuple[str, str]]:

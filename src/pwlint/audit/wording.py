@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pwlint.audit.document import Audit, Mention, Parallelism, Row, Spot, Statement
+from pwlint.audit.document import Audit, Mention, Parallelism, Party, Row, Spot, Statement
 from pwlint.model.resources import listing
 from pwlint.model.survey.surfaces import VERDICTS, Addressing, Verdict
 from pwlint.output.wording import counted
@@ -77,6 +77,22 @@ def parallelisms(audit: Audit) -> list[Fact]:
     for launch, today in zip(audit.launches, audit.today or audit.launches, strict=False):
         groups.setdefault(launch.summary + _difference(launch, today), []).append(launch.name)
     return [Fact(summary, some(list(dict.fromkeys(names)), 2)) for summary, names in groups.items()]
+
+
+def overview(audit: Audit) -> str:
+    """One line in the place of more parallelisms than the head of an audit has room for."""
+    if len(parallelisms(audit)) <= _MOST_NAMED:
+        return ""
+    workers = {launch.workers for launch in audit.launches}
+    counts = [*map(str, sorted(filter(None, workers))), *(["several"] if None in workers else [])]
+    shards = max(launch.shards for launch in audit.launches)
+    retries = max(launch.retries for launch in audit.launches)
+    parts = [
+        f"{listing(counts, 'or')} worker{'' if workers == {1} else 's'}",
+        f"up to {shards} shards" if shards > 1 else "no shards",
+        f"up to {retries + 1} attempts" if retries else "no retries",
+    ]
+    return f"{len(audit.launches)} launches, with {'; '.join(parts)}"
 
 
 def _difference(launch: Parallelism, today: Parallelism) -> str:
@@ -160,10 +176,19 @@ def four_answers(row: Row) -> list[Fact]:
     ]
 
 
+def _example(one: Party, other: Party) -> str:
+    if one == other:
+        return f"{code(one.title)}, in two workers or shards"
+    if one.title == other.title:
+        return f"{code(one.title)} in {code(one.run)} and in {code(other.run)}"
+    if one.run == other.run:
+        return f"{code(one.title)} and {code(other.title)}"
+    return f"{code(one.title)} in {code(one.run)}, and {code(other.title)} in {code(other.run)}"
+
+
 def circumstances(launches: Sequence[Parallelism], row: Row) -> Iterator[Fact]:
     if row.witness:
-        one, other = map(code, row.witness)
-        yield Fact("For example", f"{one}, twice over" if one == other else f"{one} and {other}")
+        yield Fact("For example", _example(*row.witness))
     if row.held_by:
         yield Fact("Held apart", holds(row.held_by))
     for standing in row.under if len(row.under) > 1 else ():

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 from pwlint.audit.document import ListedTest, Row
 
 MOST_COLUMNS = 32
+WIDTH = 1200
+_NARROWEST_LABEL, _WIDEST_LABEL, _WIDEST_COLUMN, _OVERHANG = 390, 600, 44, 100
+_CHARACTER_WIDTH, _SLANTED_CHARACTER = 7.3, 4.8
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 3.5, 9.0
 
 
@@ -31,10 +34,23 @@ class Cell:
 class ReachMap:
     """A column is a test, a file, or a run of neighbouring files, whichever is the finest that fits."""
 
+    width = WIDTH
+    row_height = 24
+    heading_length = 30
+
     def __init__(self, tests: Sequence[ListedTest]) -> None:
         self.unit, self.columns = _columns(tests)
         self._column_of = {test: index for index, each in enumerate(self.columns) for test in each.tests}
+        count = len(self.columns) or 1
+        self.column_width = min(_WIDEST_COLUMN, (WIDTH - _NARROWEST_LABEL - _OVERHANG) // count)
+        self.label_width = min(_WIDEST_LABEL, WIDTH - _OVERHANG - count * self.column_width)
+        self.label_length = int(self.label_width / _CHARACTER_WIDTH) - 6
+        longest = max((len(column.label) for column in self.columns), default=0)
+        self.head_height = 16 + int(min(longest, self.heading_length) * _SLANTED_CHARACTER)
         self._largest = max((len(column.tests) for column in self.columns), default=1)
+
+    def centre(self, column: int) -> int:
+        return self.label_width + column * self.column_width + self.column_width // 2
 
     def cells(self, row: Row) -> list[Cell]:
         actors = row.reached_by

@@ -18,7 +18,7 @@ from pwlint.model.survey.subjects import LAYER_OF, Subject, subject_of
 from pwlint.model.survey.surfaces import NOT_VISIBLE, NOTHING_LEFT, Addressing, Judgement, Surface, Uses
 from pwlint.trace.effects import Effect, Position, RecordEffect
 from pwlint.trace.services import PROGRAM, package_of, service_named
-from pwlint.trace.terms import Term, describe, fields_of, items_of, operation
+from pwlint.trace.terms import Term, describe, fields_of, holes, items_of, operation
 from pwlint.trace.words import nouns_of, words_in
 
 Manner: TypeAlias = Literal[
@@ -32,6 +32,9 @@ _STOPS_OTHERS = re.compile(
 )
 _TRAILING_IDS = re.compile(r"(?:/[^/]*<[^/]*|/\d+)+/?$")
 _ASKS = frozenset("check exist filter find get list lookup preview query search validate".split())
+_LOADED_HOST = ("unknown", "module")
+_ORIGIN = re.compile(r"[a-z]+://[^/?#]+|<\$\w+>")
+_NO_ADDRESS = "an address that the source does not give"
 _SWEEPS = frozenset({"all", "drain", "empty", "flushall", "flushdb", "obliterate", "pause", "purge"})
 _KINDS: dict[Subject, str] = {
     "data": "collection",
@@ -129,10 +132,12 @@ class Acts:
             return (
                 "test" if owner == "test" and subject_of(act, run, run.value(act.host)) == "mail" else "read"
             )
-        if act.action == "create" and not act.identity.keys() - {"name"} and owner in ("nobody", "unknown"):
+        if owner in ("nobody", "unknown") and _only_adds(act):
             return "added"
         if owner != "nobody":
             return owner
+        if act.channel == "http" and not act.collection:
+            return "opaque"
         if act.action == "delete" or _SWEEPS.intersection(words_in(describe(act.collection))[-2:]):
             return "opaque" if act.may_fail else "sweep" if _is_wholesale(act) else "fixed"
         is_explicit = act.channel == "database" or act.callee.lower().endswith(("put", "patch"))
@@ -225,6 +230,14 @@ def _is_real(act: RecordEffect) -> bool:
     return act.action != "mock"
 
 
+def _only_adds(act: RecordEffect) -> bool:
+    """Whether the backend chooses the key. A POST to anything but a collection may do anything."""
+    if act.action != "create" or act.identity.keys() - {"name"}:
+        return False
+    last = describe(act.collection).partition("?")[0].rstrip("/").rpartition("/")[2]
+    return act.channel != "http" or last.endswith("s") or not {"create", "new"}.isdisjoint(words_in(last))
+
+
 def _only_asks(act: RecordEffect) -> bool:
     last = describe(act.collection).partition("?")[0].rpartition("/")[2]
     return act.callee.lower().endswith("post") and not _ASKS.isdisjoint(words_in(last)[:1])
@@ -239,7 +252,11 @@ def _address(act: RecordEffect) -> Term:
     is_content = act.channel == "http" and act.callee.lower().endswith(("put", "patch"))
     has_key = act.action in ("create", "login") and act.identity
     detail = None if is_content or has_key else act.detail
-    return operation("list", [act.collection, act.parent, *act.identity.values(), detail])
+    # A host that a module works out is the same in every process, unless it is the whole address.
+    host = [
+        hole for hole in holes(act.host) if not act.collection or (hole.kind, hole.lifetime) != _LOADED_HOST
+    ]
+    return operation("list", [*host, act.collection, act.parent, *act.identity.values(), detail])
 
 
 def _is_wholesale(act: RecordEffect) -> bool:
@@ -266,7 +283,8 @@ def _only_reads(uses: Uses) -> bool:
 def _name(act: RecordEffect, run: Execution, subject: Subject, manner: Manner) -> str:
     host, collection = run.value(act.host), describe(run.value(act.collection))
     if manner == "visit":
-        return describe(host) if host else "an address that the source does not give"
+        origin = _ORIGIN.match(describe(host))
+        return origin[0].removesuffix("<unknown>") if origin else _NO_ADDRESS
     if host == PROGRAM:
         return collection
     if act.action == "login":
@@ -278,7 +296,7 @@ def _name(act: RecordEffect, run: Execution, subject: Subject, manner: Manner) -
     is_elsewhere = act.channel in ("http", "graphql") and subject not in ("data", "account")
     where = describe(host) if is_elsewhere and host and LAYER_OF[subject] == "external" else ""
     fields = " and ".join(f"{key} {describe(run.value(value))}" for key, value in act.identity.items())
-    return where + collection or (f"a form with the {fields}" if fields else f"a {act.channel} request")
+    return where + collection or (f"a form with the {fields}" if act.channel == "form" else _NO_ADDRESS)
 
 
 def _addressing(group: _Group) -> Addressing:

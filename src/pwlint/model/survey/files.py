@@ -10,14 +10,15 @@ from pwlint.model.ordering import Dependency
 from pwlint.model.survey import separation
 from pwlint.model.survey.leftovers import file_leftover
 from pwlint.model.survey.scope import Scope
-from pwlint.model.survey.separation import encounter, held, is_written_once, only_user, who
+from pwlint.model.survey.separation import encounter, held, held_or_alone, is_written_once, who
 from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface, WayOut
 from pwlint.source import Note
 from pwlint.trace.effects import Effect, FileEffect
 from pwlint.trace.terms import Hole, Op, is_fresh
 
 _CHANGES = ("write", "append", "delete")
-_OWN_FOLDER = "each test's own folder"
+_TAKE_A_LOGIN = ("storageState", "storage_state")
+_OWN_FOLDER = "each test's own output"
 
 
 def file_surfaces(
@@ -29,7 +30,7 @@ def file_surfaces(
         writes = file.doing(*_CHANGES)
         need = needed.get((file.name, file.writers[0].effect.site)) if file.writers else None
         judgement = _judge(scope, file, wiped.get(file), need)
-        is_login = any(each.effect.callee.endswith(("storageState", "storage_state")) for each in writes)
+        is_login = _is_login(file)
         yield Surface(
             layer="identity" if is_login else "filesystem",
             kind="saved login" if is_login else "file" if file.doing("write", "append") else "deleted path",
@@ -82,24 +83,30 @@ def _judge(scope: Scope, file: SharedFile, wipe: Wipe | None, need: Dependency |
         reason = "One test changes it while another can be reading it."
         return Judgement("hot", reason, way_out=way_out, meeting=clash)
     found = encounter(writes, reads, file.reach)
-    return held([_own_guard(file)] if found.overlap else found.holds or [only_user(file.launch)], way_out)
+    if found.overlap:
+        return held([_own_guard(file)], way_out)
+    return held_or_alone(file.launch, found.holds, way_out)
 
 
 def _own_guard(file: SharedFile) -> Hold:
     """Why executions that do overlap lose nothing."""
-    if file.writers:
-        return Hold("order", "only one of its writers replaces it", file.writers[0].effect.site)
-    if guarded := file.doing("write"):
+    if guarded := [each for each in file.doing("write") if each not in file.writers]:
         return Hold("lock", "it is written only under a file lock, or when missing", guarded[0].effect.site)
     if appends := file.doing("append"):
         return Hold("order", "each write appends, so lines mix but none is lost", appends[0].effect.site)
-    return Hold("order", "no test is seen to keep a file there", file.accesses[0].effect.site)
+    return Hold(
+        "order", "no test is seen to need what another replaces or deletes", file.accesses[0].effect.site
+    )
+
+
+def _is_login(file: SharedFile) -> bool:
+    return any(each.effect.callee.endswith(_TAKE_A_LOGIN) for each in file.accesses)
 
 
 def _way_out(scope: Scope, file: SharedFile) -> WayOut:
     writing = {each.execution.routine for each in file.doing(*_CHANGES)}
     is_for_others = any(each.execution.routine not in writing for each in file.doing("read"))
-    return scope.advice.written_once if is_for_others else scope.advice.own_file
+    return scope.advice.written_once if is_for_others or _is_login(file) else scope.advice.own_file
 
 
 def _unshared(scope: Scope, shared: set[object]) -> Iterator[Surface]:

@@ -8,13 +8,23 @@ from pwlint.model.accesses import Access, Meeting, Reach
 from pwlint.model.singletons import Disturbance, _login_of, changed_singleton, has_own_account, is_mocked
 from pwlint.model.survey.leftovers import record_leftover
 from pwlint.model.survey.scope import Scope
-from pwlint.model.survey.separation import encounter, held, judge_change, only_user
+from pwlint.model.survey.separation import encounter, held, judge_change
 from pwlint.model.survey.surfaces import NOT_VISIBLE, Judgement, Surface, Uses
-from pwlint.source import Note
+from pwlint.source import Note, Site
 from pwlint.trace.effects import Effect, RecordEffect
+from pwlint.trace.files import UNSET, Routine
 from pwlint.trace.terms import Term, describe
 
 _OWN_SESSION = Judgement("cold", "No other test is seen to use the session or account that it changes.")
+
+
+_ONE_USER = Judgement("cold", "Only one test is seen to use it.")
+
+
+def _is_refused(routine: Routine, site: Site) -> bool:
+    return any(
+        isinstance(each, RecordEffect) and each.site == site and each.may_fail for each in routine.effects
+    )
 
 
 class Logins:
@@ -34,7 +44,8 @@ class Logins:
             ]
             for each in scope.first_attempts(trace, routine, Effect()):
                 login = _login_of(each.execution, routine)
-                if login and routine.kind == "test" and not each.execution.project.is_dependency:
+                is_ordinary_test = routine.kind == "test" and not each.execution.project.is_dependency
+                if login and is_ordinary_test and not _is_refused(routine, login.site):
                     use = Access(each.execution, Effect(site=login.site), each.doubts)
                     self._users.setdefault(login.key, []).append(use)
                     self._names[login.key] = scope.shown(login.key)
@@ -65,10 +76,11 @@ class Logins:
             yield self._changed(owner == "login", what.strip("`"), key, changes)
 
     def _judge_login(self, users: Uses) -> Judgement:
-        found = encounter(users, (), Reach("", spans_shards=False))
-        if not found.overlap:
-            holds = found.holds or [only_user(self._scope.launch, "uses")]
-            return held(holds, self._scope.advice.own_account)
+        run = users[0].execution
+        host = run.launch.settle(run.project.use.get("baseURL", UNSET).value)
+        found = encounter(users, (), Reach("", spans_shards=run.launch.backend(run.project, host) != "own"))
+        if not found.overlap and not found.across_shards:
+            return held(found.holds, self._scope.advice.own_account) if found.holds else _ONE_USER
         return Judgement(
             "unseen",
             "Tests act as this one user at the same time. What they change for it through the page "
@@ -103,7 +115,7 @@ class Logins:
             judgement=judgement,
             launch=scope.launch,
             writes=changes,
-            reads=users,
+            reads=users or [Access(each.other, Effect(), ()) for each in found],
             notes=[Note(each.other.test.site, "can be running") for each in found[:1] if each.other.test],
             leftover=record_leftover(changes),
             spans_shards=backend != "own",

@@ -10,7 +10,7 @@ from pwlint.model.sharing import Contended
 from pwlint.model.survey import separation
 from pwlint.model.survey.records import BY_SLOT, wraps_round
 from pwlint.model.survey.scope import Scope
-from pwlint.model.survey.separation import encounter, held, holds_between, is_written_once, only_user, who
+from pwlint.model.survey.separation import encounter, held, held_or_alone, holds_between, is_written_once, who
 from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface
 from pwlint.source import Note, Site
 from pwlint.trace.effects import Inherit, Listen, PoolPick
@@ -53,7 +53,7 @@ def _judge_port(scope: Scope, port: Term, uses: list[Access[Listen]]) -> Judgeme
     found = encounter(uses, (), Reach(port, spans_shards=False))
     if found.overlap:
         return held([Hold("order", "the code looks before it listens", uses[0].effect.site)], way_out)
-    return held(found.holds or [only_user(scope.launch, "listens on")], way_out)
+    return held_or_alone(scope.launch, found.holds, way_out)
 
 
 def _looks_first(listen: Listen) -> bool:

@@ -6,7 +6,7 @@ from pwlint.model.records import SharedRecord
 from pwlint.model.survey import separation
 from pwlint.model.survey.leftovers import record_leftover
 from pwlint.model.survey.scope import Scope
-from pwlint.model.survey.separation import encounter, held, is_written_once, only_user, unsharded, who
+from pwlint.model.survey.separation import encounter, held_or_alone, is_written_once, unsharded, who
 from pwlint.model.survey.subjects import LAYER_OF, subject_of
 from pwlint.model.survey.surfaces import Judgement, Surface, WayOut
 from pwlint.trace.terms import Term, describe, kinds, operations
@@ -65,4 +65,4 @@ def _judge(scope: Scope, record: SharedRecord) -> Judgement:
         return separation.OWN_BACKEND_UNSEEN
     if is_written_once(record.creators):
         return separation.WRITTEN_ONCE
-    return held(found.holds or [only_user(launch, "creates")], advice.own_record(record.field))
+    return held_or_alone(launch, found.holds, advice.own_record(record.field))

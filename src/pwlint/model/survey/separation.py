@@ -69,11 +69,6 @@ def _one_job(one: Execution, other: Execution) -> Hold | None:
     return Hold("setting", advice.one_job, one.project.settings.get("fullyParallel", UNSET).site)
 
 
-def only_user(launch: Launch, verb: str = "changes") -> Hold:
-    text = f"only one test, in one {advice_for(launch).project}, {verb} it"
-    return Hold("setting", text, launch.settings["projects"].site)
-
-
 def unsharded(launch: Launch) -> Hold:
     return Hold("setting", "the suite runs unsharded, one run at a time", launch.settings["shard"].site)
 
@@ -147,8 +142,16 @@ def judge_change(
         return OWN_BACKEND_UNSEEN
     if is_written_once(writes, others):
         return WRITTEN_ONCE
-    return held(found.holds or [only_user(launch)], way_out)
+    return held_or_alone(launch, found.holds, way_out)
 
 
 def held(holds: list[Hold], way_out: WayOut) -> Judgement:
     return Judgement("warm", "It is shared, but no two executions are there at once.", holds, way_out)
+
+
+def held_or_alone(launch: Launch, holds: list[Hold], way_out: WayOut) -> Judgement:
+    if holds:
+        return held(holds, way_out)
+    text = f"only one test or hook changes it, and only one {advice_for(launch).project} runs that"
+    hold = Hold("setting", text, launch.settings["projects"].site)
+    return Judgement("warm", "Its name is fixed, so a second writer would meet the first.", [hold], way_out)
