@@ -50,7 +50,7 @@ def test_every_flag_reaches_the_options(folder):
         ("tests", "did you mean `pwlint check tests`?"),
         ("--strict", "did you mean `pwlint check --strict`?"),
         ("--verison", "did you mean `--version`?"),
-        ("frobnicate", "choose from check, rule"),
+        ("frobnicate", "choose from check, audit, explain, rule"),
         ("check --stric", "did you mean `--strict`?"),
         ("check --format=json", "did you mean `--output-format`?"),
         ("check --zzz", "see `pwlint check --help`"),

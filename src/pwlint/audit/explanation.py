@@ -88,7 +88,8 @@ class _Explanation:
         yield f"{self._rows.spot(Site(self._file, 0, 0)).path}:{self._line}"
         yield f"  {source.strip()[:_LONGEST_SOURCE]}"
         yield ""
-        yield from list(findings_at(self._project, self._is_here)) or ["No rule finds a fault here."]
+        reached = {effect.site for _, _, effect in doings}
+        yield from list(findings_at(self._project, self._is_here, reached)) or ["No rule finds a fault here."]
         groups: dict[object, list[_Doing]] = {}
         for doing in doings:
             deed, parts = deed_of(doing[2]) or ("", {})
@@ -130,7 +131,8 @@ class _Explanation:
             return
         filled = (f"{name} {code(describe(runs[0].value(term)))}" for name, term in parts.items() if term)
         if changed := [each for each in filled if each not in spelt]:
-            yield _field("Filled in", f"{', '.join(changed)}, for {code(title_of(runs[0]))} in {code(project_name(runs[0].project))}")
+            example = f"{code(title_of(runs[0]))} in {code(project_name(runs[0].project))}"
+            yield _field("Filled in", f"{', '.join(changed)}, for {example}")
         yield from self._executions(runs)
         for number in dict.fromkeys(self._numbers[run.launch] for run in runs):
             yield _field("Launch", f"{code(self._launches[number].name)}: {self._launches[number].summary}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from pwlint.audit.wording import code
 from pwlint.engine.findings import Cause, most_specific, run_rule
@@ -11,15 +11,21 @@ from pwlint.engine.surveying import SurveyedProject
 from pwlint.source import Site
 
 
-def findings_at(project: SurveyedProject, is_here: Callable[[Site], bool]) -> Iterator[str]:
-    """What any rule finds here, whether it is selected or not, and what became of it."""
+def findings_at(
+    project: SurveyedProject, is_here: Callable[[Site], bool], reached: Container[Site]
+) -> Iterator[str]:
+    """What any rule finds here, whether it is selected or not, and what became of it.
+
+    A latent finding names no callers, so it counts if it is at a place that the line has `reached`.
+    """
     checked = project.checked
     causes = [cause for rule in checked.rules.values() for cause in run_rule(rule, project.asked.suite)[0]]
     shown = conclude([checked], project.options).report.findings
     made = {(f.rule, f.path, f.line, f.column): f for f in (each.finding for each in checked.instances)}
     for cause in causes:
         finding = cause.finding
-        if not any(map(is_here, (finding.site, *cause.related))):
+        is_below = finding.is_latent and finding.site in reached
+        if not is_below and not any(map(is_here, (finding.site, *cause.related))):
             continue
         place = project.reporting.place(finding.site, "")
         at = "" if is_here(finding.site) else f" at {code(f'{place.path}:{place.line}')}"

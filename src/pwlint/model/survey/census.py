@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 def surfaces_of(suite: Suite, schedules: Sequence[Schedule], root: str) -> list[Surface]:
     scopes = [Scope(schedule, root) for schedule in schedules]
-    found = [*_by_launch(suite, scopes), *_without_launch(suite)]
+    found = [*_by_launch(suite, scopes), *_without_launch(suite, root)]
     for late in suite.late_cleanups():
         changed = [each for each in found if any(use.effect is late.change for use in each.writes)]
         if not changed:
@@ -73,11 +73,10 @@ def _by_launch(suite: Suite, scopes: Sequence[Scope]) -> Iterator[Surface]:
         yield from processes.server_surfaces(scope)
         yield from processes.pool_surfaces(scope, picks(scope))
         yield from processes.variable_surfaces(scope, inherits(scope), needs(scope))
-        yield from outputs.destination_surfaces(scope)
         yield from context_surfaces(scope)
 
 
-def _without_launch(suite: Suite) -> Iterator[Surface]:
+def _without_launch(suite: Suite, root: str) -> Iterator[Surface]:
     overwrites = list(suite.overwrites())
     wanted = {effect for each in overwrites for effect in (each.first, each.second)}
     uses: dict[Effect, list[Access[Effect]]] = {}
@@ -89,6 +88,8 @@ def _without_launch(suite: Suite) -> Iterator[Surface]:
 
     yield from (outputs.overwrite_surface(each, uses_of) for each in overwrites)
     yield from map(outputs.clash_surface, suite.folder_clashes())
+    for launch in suite.launches:
+        yield from outputs.destination_surfaces(launch, root)
     for reporter in suite.reporters():
         yield from outputs.export_surfaces(reporter)
     yield from outputs.artifact_surfaces(suite.workflows)

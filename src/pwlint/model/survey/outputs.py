@@ -8,10 +8,11 @@ from pwlint.model.accesses import Access, Meeting
 from pwlint.model.configs import Config
 from pwlint.model.executions import Execution
 from pwlint.model.folders import FolderClash
+from pwlint.model.launches import Launch
 from pwlint.model.overwrites import Overwrite
 from pwlint.model.reporters import Reporter
 from pwlint.model.resources import listing
-from pwlint.model.survey.scope import Scope
+from pwlint.model.survey.scope import shown
 from pwlint.model.survey.surfaces import Hold, Judgement, Layer, Leftover, Surface, Uses, WayOut, quoted
 from pwlint.model.workflows import Workflow, wiped_outputs
 from pwlint.source import Note, Site
@@ -76,21 +77,19 @@ def _declared_at(run: Execution, clash: FolderClash) -> Site:
     return run.test.site if run.test and clash.first.project is clash.second.project else run.project.site
 
 
-def destination_surfaces(scope: Scope) -> Iterator[Surface]:
-    destinations = Config.destinations(scope.launch)
+def destination_surfaces(launch: Launch, root: str) -> Iterator[Surface]:
+    destinations = Config.destinations(launch)
     for folder in (each for each in destinations if each.is_emptied_at_end):
         for lost in (each for each in destinations if each.order < folder.order and folder.holds(each)):
-            surface = _lost(
+            yield _lost(
                 "filesystem",
                 "output",
-                scope.shown(lost.path),
+                shown(lost.path, root),
                 f"It lies in {folder.name}, which is emptied at the end of the run.",
                 "Keep the two side by side.",
                 Note(lost.site, "written here"),
                 Note(folder.site, "empties its folder"),
             )
-            surface.launch = scope.launch
-            yield surface
 
 
 def export_surfaces(reporter: Reporter) -> Iterator[Surface]:

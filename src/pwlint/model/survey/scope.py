@@ -30,9 +30,7 @@ class Scope:
         self._root = root
 
     def shown(self, path: Term) -> str:
-        text = describe(path)
-        is_near = text.startswith("/") and posixpath.commonpath([text, self._root]) != "/"
-        return posixpath.relpath(text, self._root) if is_near else text
+        return shown(path, self._root)
 
     @cached_property
     def bystanders(self) -> list[Access[Effect]]:
@@ -69,3 +67,9 @@ class Scope:
 def acts_of(routine: Routine) -> list[RecordEffect]:
     found = (effect.act if isinstance(effect, Sighting) else effect for effect in routine.effects)
     return [effect for effect in found if isinstance(effect, RecordEffect)]
+
+
+def shown(path: Term, root: str) -> str:
+    text = describe(path)
+    is_near = text.startswith("/") and posixpath.commonpath([text, root]) != "/"
+    return posixpath.relpath(text, root) if is_near else text
