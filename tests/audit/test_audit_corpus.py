@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from audit_projects import write
 from msgspec.structs import replace
 
 from pwlint.audit.building import build_audit
@@ -21,6 +22,11 @@ COLLISIONS = {rule.name for rule in load_rules().values() if rule.family == "par
     "output-wiped-before-upload",
     "overlapping-output-dirs",
     "repeated-output-path",
+    "worker-wipes-output",
+}
+UNDER_XDIST = {
+    "pytest.ini": "[pytest]\naddopts = -n 2 --tracing on\n",
+    "test_a.py": "from playwright.sync_api import Page\n\n\ndef test_a(page: Page):\n    page.goto('/')\n",
 }
 
 
@@ -31,6 +37,7 @@ def projects(folder):
     for source in [CORPUS / "demo", *sorted(CORPUS.glob("proofs/*/faulty"))]:
         name = source.relative_to(CORPUS).as_posix()
         yield name, shutil.copytree(source, folder / name), ()
+    yield "xdist", write(folder / "xdist", UNDER_XDIST), ()
 
 
 def options_for(folder, args):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import msgspec
@@ -28,8 +29,8 @@ def run(monkeypatch, capsys):
     return in_folder
 
 
-def test_the_terminal_leads_with_the_parallelism_and_seven_rows(run):
-    lines = run(ROOT / "corpus" / "demo").out.splitlines()
+def test_the_terminal_leads_with_the_parallelism_and_seven_rows(run, tmp_path):
+    lines = run(shutil.copytree(ROOT / "corpus" / "demo", tmp_path / "demo")).out.splitlines()
 
     assert lines[1].startswith("Holds for 4 workers, no shards, 2 retries, fully parallel")
     assert [re.split(r"\s{2,}", line)[0] for line in lines[4:11]] == TITLES

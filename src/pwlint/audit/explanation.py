@@ -18,6 +18,7 @@ from pwlint.engine.surveying import SurveyedProject, surveyed_projects
 from pwlint.engine.tracing import Progress
 from pwlint.model.accesses import access
 from pwlint.model.executions import Execution
+from pwlint.model.survey.advice import PLAYWRIGHT_TEST, PYTEST
 from pwlint.options import Options
 from pwlint.output.wording import counted, log_line
 from pwlint.source import Site
@@ -109,14 +110,18 @@ class _Explanation:
     def _effect(self, doings: Sequence[_Doing]) -> Iterator[str]:
         effect = doings[0][2]
         deed, parts = deed_of(effect) or ("", {})
-        how = f" with {code(effect.callee)}" if effect.callee else ""
+        advice = PYTEST if effect.site.is_python else PLAYWRIGHT_TEST
+        # Python's calls are known under the names of their JavaScript twins.
+        how = f" with {code(effect.callee)}" if effect.callee and advice is not PYTEST else ""
         yield f"Effect: {deed}{how}, at {code(self._rows.spot(effect.site))}"
         callers = dict.fromkeys(str(self._rows.spot(each.chain[0])) for _, _, each in doings if each.chain)
         if callers:
             yield _field("Called from", some(list(callers)))
-        if spelt := [f"{name} {code(describe(term))}" for name, term in parts.items() if term]:
+        if spelt := [f"{name} {code(advice.spoken(describe(term)))}" for name, term in parts.items() if term]:
             yield _field("Address", ", ".join(spelt))
-            notes = list(hole_notes(parts)) or ["it has no holes, so it is the same in every execution"]
+            notes = list(hole_notes(parts, advice)) or [
+                "it has no holes, so it is the same in every execution"
+            ]
             yield from (_field("", note) for note in notes)
         runs = [
             run
@@ -129,7 +134,11 @@ class _Explanation:
         if not runs:
             yield _field("Executions", _why_unreached(doings[0][1]))
             return
-        filled = (f"{name} {code(describe(runs[0].value(term)))}" for name, term in parts.items() if term)
+        filled = (
+            f"{name} {code(advice.spoken(describe(runs[0].value(term))))}"
+            for name, term in parts.items()
+            if term
+        )
         if changed := [each for each in filled if each not in spelt]:
             example = f"{code(title_of(runs[0]))} in {code(project_name(runs[0].project))}"
             yield _field("Filled in", f"{', '.join(changed)}, for {example}")
@@ -188,7 +197,7 @@ def _executions_of(runs: Sequence[Execution]) -> str:
     if run.test is None:
         return f"{title_of(run)}, once in each shard"
     how = {
-        "group": f"a hook around {counted(len(run.routine.tests), 'test')}, once per worker that runs them",
+        "group": f"set-up around {counted(len(run.routine.tests), 'test')}, once per worker that runs them",
         "worker": f"a fixture of {counted(len(run.routine.tests), 'test')}, once per worker",
         "load": "the top level of a module, once per worker",
     }

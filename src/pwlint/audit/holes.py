@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pwlint.model.survey.advice import PYTEST, Advice
 from pwlint.trace import effects
 from pwlint.trace.effects import Effect
 from pwlint.trace.services import BROWSER_CLOCK, BROWSER_STORAGE, PROGRAM
@@ -27,6 +28,17 @@ _FROM_THE_RUNNER = {
     "outputDir": "the project's output folder; the same for all its tests",
     "env": "an environment variable; taken as the same throughout a run",
     "attachmentName": "the attachment's label, which may repeat",
+}
+_FROM_PYTEST = _FROM_THE_RUNNER | {
+    "title": "the test's name, with its parameters and browser; the same in every rerun",
+    "titlePath": "the test's node id; the same in every rerun",
+    "testId": "tells tests and browsers apart, but not reruns",
+    "testFolder": "the attempt's own folder; tells tests, browsers and reruns apart",
+    "line": "the line that declares the test; the same for every parameter and browser",
+    "project": "tells browsers apart, and nothing else",
+    "use": "an option of the run; the same for all its tests",
+    "workerIndex": "tells xdist workers apart; their tests share it, and every shard starts at gw0",
+    "outputDir": "the `--output` folder; the same for all tests",
 }
 _DRAWS = {
     "random": "a random value",
@@ -93,14 +105,15 @@ def deed_of(effect: Effect) -> tuple[str, dict[str, Term]] | None:
     return None
 
 
-def hole_notes(parts: dict[str, Term]) -> Iterator[str]:
+def hole_notes(parts: dict[str, Term], advice: Advice) -> Iterator[str]:
     found = (hole for term in parts.values() for hole in holes(term))
-    yield from dict.fromkeys(f"{describe(hole)}: {_meaning(hole)}" for hole in found)
+    yield from dict.fromkeys(f"{advice.spoken(describe(hole))}: {_meaning(hole, advice)}" for hole in found)
 
 
-def _meaning(hole: Hole) -> str:
+def _meaning(hole: Hole, advice: Advice) -> str:
     if not hole.lifetime:
-        return _FROM_THE_RUNNER.get(hole.kind, "the same throughout a run")
+        meanings = _FROM_PYTEST if advice is PYTEST else _FROM_THE_RUNNER
+        return meanings.get(hole.kind, "the same throughout a run")
     if hole.kind in _DRAWS:
         return f"{_DRAWS[hole.kind]}, taken {_LIFETIMES[hole.lifetime]}"
     return f"not in view, and got {_LIFETIMES[hole.lifetime]}; it may be unique, so it gives no finding"

@@ -44,7 +44,7 @@ def markdown_lines(audit: Audit) -> list[str]:
 def _lines(audit: Audit, most: int) -> Iterator[str]:
     yield from ("## pwlint audit", "", wording.closing_line(audit), "")
     for summary, names in wording.parallelisms(audit):
-        yield f"- Holds for **{summary}**: {_sentence(names)}"
+        yield f"- Holds for **{_sentence(summary)}**: {_sentence(names)}"
     yield from ("", f"| Layer | Verdict | {' | '.join(map(str.capitalize, VERDICT_WORDS.values()))} |")
     yield "|---|---|" + "--:|" * len(VERDICTS)
     for layer in audit.layers:

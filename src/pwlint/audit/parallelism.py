@@ -5,7 +5,7 @@ from __future__ import annotations
 from pwlint.audit.document import Parallelism, Party
 from pwlint.model.executions import Execution
 from pwlint.model.launches import Launch, Project
-from pwlint.model.survey.advice import PYTEST, advice_for
+from pwlint.model.survey.advice import advice_for
 from pwlint.output.wording import counted
 from pwlint.trace.terms import describe
 
@@ -16,11 +16,10 @@ def parallelism_of(launch: Launch) -> Parallelism:
     repeats = max((project.repeat_each for project in projects), default=1)
     parallel = [project.is_fully_parallel for project in projects if not project.is_dependency]
     limited = sum(bool(project.workers) and project.workers != launch.workers for project in projects)
-    once, again = ("rerun", "reruns") if advice is PYTEST else ("retry", "retries")
-    if advice is PYTEST:
-        order = (
-            "" if launch.workers == 1 else "tests spread freely" if any(parallel) else "tests kept in groups"
-        )
+    once, again = ("rerun", "reruns") if launch.runner == "pytest" else ("retry", "retries")
+    if launch.runner == "pytest":
+        parallel = [launch.distribution in ("load", "worksteal")]
+        order = f"--dist {launch.distribution}" if launch.distribution else ""
     else:
         order = "fully parallel" if any(parallel) else "each file in order"
         order += " in some projects" if any(parallel) and not all(parallel) else ""
@@ -34,7 +33,7 @@ def parallelism_of(launch: Launch) -> Parallelism:
     ]
     return Parallelism(
         name=launch.name,
-        runner="pytest" if advice is PYTEST else "playwright",
+        runner=launch.runner,
         workers=launch.workers,
         shards=launch.shards,
         retries=retries,
@@ -57,6 +56,8 @@ def title_of(run: Execution) -> str:
 
 def party_of(run: Execution) -> Party:
     serving = {"group": "a hook of ", "worker": "a worker fixture of ", "load": "the file of "}
+    if run.launch.runner == "pytest":
+        serving = {"group": "a fixture of ", "worker": "a session fixture of ", "load": "the module of "}
     again = [f"repeat {run.repeat}"] * run.repeat + [f"attempt {run.retry + 1}"] * bool(run.retry)
     title = serving.get(run.routine.kind, "") + title_of(run)
     return Party(title, ", ".join([project_name(run.project), *again]))

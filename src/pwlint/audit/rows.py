@@ -57,7 +57,7 @@ class RowMaker:
     def row(self, resources: Sequence[Resource]) -> Row:
         surfaces = [surface for each in resources for surface in each.surfaces]
         lead, judgement = surfaces[0], surfaces[0].judgement
-        addresses = sorted(each.lead.name for each in resources)
+        addresses = sorted(advice_for(lead.launch).spoken(each.lead.name) for each in resources)
         places, meeting = tuple(self.mentions(surfaces)), judgement.meeting
         faulty = [each for each in surfaces if each.judgement.verdict == "hot"]
         involved = (each for each in self.mentions(faulty) if each.role != "setting")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from pwlint.model.launches import Launch
@@ -14,7 +15,6 @@ class Advice:
 
     project: str
     one_worker: str
-    one_job: str
     test_folder: str
     run_once: str
     slot: str
@@ -23,6 +23,13 @@ class Advice:
     lock: str
     teardown: str
     own_setup: str
+    worker_number: str
+    by_slot: WayOut
+    hole_names: dict[str, str]
+
+    def spoken(self, address: str) -> str:
+        """With the holes under the names that this runner gives them."""
+        return re.sub(r"<(\w+)>", lambda hole: f"<{self.hole_names.get(hole[1], hole[1])}>", address)
 
     @property
     def own_file(self) -> WayOut:
@@ -75,7 +82,6 @@ class Advice:
 PLAYWRIGHT_TEST = Advice(
     project="project",
     one_worker="`workers` is 1",
-    one_job="the tests of one file run in order, since `fullyParallel` is off",
     test_folder="`testInfo.outputPath(…)`",
     run_once="a setup project",
     slot="`testInfo.parallelIndex`",
@@ -84,21 +90,26 @@ PLAYWRIGHT_TEST = Advice(
     lock="the same `lock`",
     teardown="a fixture or an `afterEach` hook",
     own_setup="a fixture or a `beforeEach` hook",
+    worker_number="`workerIndex`",
+    by_slot=WayOut("owner", "Give each worker its own by `parallelIndex`, which no two live workers share."),
+    hole_names={},
 )
 PYTEST = Advice(
     project="browser",
     one_worker="pytest runs in one process (no `-n`)",
-    one_job="`--dist` keeps these tests in one process",
     test_folder="the `output_path` or `tmp_path` fixture",
-    run_once="the controller, before the workers start",
+    run_once="the xdist controller or under a `FileLock`",
     slot="the number in `worker_id`",
     fresh_value="`uuid.uuid4()`",
-    shard="the shard's number",
+    shard="`testrun_uid`",
     lock="the same `xdist_group`, and run with `--dist loadgroup`",
     teardown="a fixture that yields",
     own_setup="a fixture",
+    worker_number="`worker_id`",
+    by_slot=WayOut("owner", "Create one for each worker, with `worker_id` in its name."),
+    hole_names={"workerIndex": "worker_id", "project": "browser", "retry": "rerun", "title": "test name"},
 )
 
 
 def advice_for(launch: Launch | None) -> Advice:
-    return PYTEST if getattr(launch, "runner", "") == "pytest" else PLAYWRIGHT_TEST
+    return PYTEST if launch and launch.runner == "pytest" else PLAYWRIGHT_TEST

@@ -8,6 +8,7 @@ from typing import TypeVar
 from pwlint.model.accesses import Access
 from pwlint.model.launches import Launch
 from pwlint.model.ordering import LateCleanup
+from pwlint.model.overwrites import Overwrite
 from pwlint.model.schedule import Schedule
 from pwlint.model.suite import Suite
 from pwlint.model.survey import outputs, processes
@@ -77,7 +78,7 @@ def _by_launch(suite: Suite, scopes: Sequence[Scope]) -> Iterator[Surface]:
 
 
 def _without_launch(suite: Suite, root: str) -> Iterator[Surface]:
-    overwrites = list(suite.overwrites())
+    overwrites = list(Overwrite.as_scheduled(suite))
     wanted = {effect for each in overwrites for effect in (each.first, each.second)}
     uses: dict[Effect, list[Access[Effect]]] = {}
     for use in suite.accesses(FileEffect, wanted.__contains__):
@@ -90,6 +91,7 @@ def _without_launch(suite: Suite, root: str) -> Iterator[Surface]:
     yield from map(outputs.clash_surface, suite.folder_clashes())
     for launch in suite.launches:
         yield from outputs.destination_surfaces(launch, root)
+    yield from (outputs.wiped_output_surface(*each) for each in suite.wiped_by_workers())
     for reporter in suite.reporters():
         yield from outputs.export_surfaces(reporter)
     yield from outputs.artifact_surfaces(suite.workflows)
@@ -113,5 +115,5 @@ def _heat(surface: Surface, late: LateCleanup) -> None:
     surface.leftover = Leftover("skipped", "It stays: a failed assertion skips the clean-up.", site)
     surface.notes.append(Note(site, "reached only when the test passes"))
     if surface.judgement.verdict != "hot":
-        reason = "A failure skips its clean-up, so the retry or the next test meets what is left."
+        reason = "A failure skips its clean-up, so the next attempt or test meets what is left."
         surface.judgement = Judgement("hot", reason, way_out=advice_for(surface.launch).always_clean_up)

@@ -92,6 +92,20 @@ def destination_surfaces(launch: Launch, root: str) -> Iterator[Surface]:
             )
 
 
+def wiped_output_surface(launch: Launch, saved: Site) -> Surface:
+    surface = _lost(
+        "filesystem",
+        "output",
+        "the --output folder",
+        "Each xdist worker deletes it as it starts, with what the others have saved there.",
+        "Let the controller own it: override `delete_output_dir`, and empty the folder once.",
+        Note(saved, "saves evidence there"),
+        Note(launch.settings["workers"].site, "starts several workers", is_setting=True),
+    )
+    surface.launch = launch
+    return surface
+
+
 def export_surfaces(reporter: Reporter) -> Iterator[Surface]:
     for export in reporter.exports():
         surface = _lost(

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pwlint.model.accesses import Access, Reach
+from pwlint.model.executions import Execution
 from pwlint.model.ordering import Dependency
 from pwlint.model.sharing import Contended
 from pwlint.model.survey import separation
-from pwlint.model.survey.records import BY_SLOT, wraps_round
+from pwlint.model.survey.records import wrapping, wraps_round
 from pwlint.model.survey.scope import Scope
 from pwlint.model.survey.separation import encounter, held, held_or_alone, holds_between, is_written_once, who
 from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface
@@ -42,7 +43,7 @@ def port_surfaces(scope: Scope, listens: Sequence[Access[Listen]]) -> Iterator[S
 def _judge_port(scope: Scope, port: Term, uses: list[Access[Listen]]) -> Judgement:
     way_out, owner = scope.advice.own_port, scope.owner_of(port)
     if wraps_round(port) and scope.launch.workers != 1:
-        return Judgement("hot", "`workerIndex` wraps round, so two live workers can share it.", (), way_out)
+        return wrapping(scope.advice, way_out)
     if owner != "nobody":
         return separation.UNRESOLVED if owner == "unknown" else separation.PER_WORKER
     blind = [each for each in uses if not _looks_first(each.effect)]
@@ -86,14 +87,17 @@ def pool_surfaces(scope: Scope, picks: Sequence[Access[PoolPick]]) -> Iterator[S
     for each in picks:
         pools.setdefault(each.effect.site, []).append(each)
     for uses in pools.values():
-        pick = uses[0].effect
-        if not any(operations(pick.index, "%")):
-            judgement = Judgement("hot", "The index grows with each new worker, past the end.", (), BY_SLOT)
-        elif scope.launch.workers != 1:
-            judgement = Judgement("hot", "The index wraps round, so two workers can share one.", (), BY_SLOT)
-        else:
+        pick, advice = uses[0].effect, scope.advice
+        wraps = any(operations(pick.index, "%"))
+        is_numbered = "workerIndex" in kinds(uses[0].execution.value(pick.index))
+        if not is_numbered or (wraps and scope.launch.workers == 1):
             site = scope.launch.settings["workers"].site
-            judgement = held([Hold("setting", scope.advice.one_worker, site)], BY_SLOT)
+            judgement = held([Hold("setting", advice.one_worker, site)], advice.by_slot)
+        elif wraps:
+            judgement = wrapping(advice, advice.by_slot)
+        else:
+            reason = f"{advice.worker_number} grows with each new process, past the end of the pool."
+            judgement = Judgement("hot", reason, way_out=advice.by_slot)
         yield Surface(
             layer="identity",
             kind="pool",
@@ -122,9 +126,12 @@ def variable_surfaces(
                 "hot", "One test needs what another sets, which may not have run.", (), way_out
             )
         else:
-            holds = [hold for each in writers if each.job == run.job for hold in holds_between(each, run)]
+            holds = [hold for each in writers for hold in holds_between(each, run)]
+            # Playwright Test replaces its worker after a failure, so there only a serial group holds.
+            if scope.launch.runner != "pytest":
+                holds = [hold for hold in holds if hold.site in _serial_sites(run)]
             skips = Hold("order", "its readers skip themselves when it is not set", read.site)
-            judgement = held(holds or [skips], way_out)
+            judgement = held(list(dict.fromkeys(holds)) or [skips], way_out)
         yield Surface(
             layer="process",
             kind="variable",
@@ -138,3 +145,8 @@ def variable_surfaces(
             reads=uses,
             leftover=_ENDS_WITH_WORKER,
         )
+
+
+def _serial_sites(run: Execution) -> list[Site]:
+    groups = run.trace.ancestors(run.test) if run.test else []
+    return [group.mode_site or group.site for group in groups if group.mode == "serial"]

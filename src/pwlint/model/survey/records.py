@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pwlint.model.records import SharedRecord
 from pwlint.model.survey import separation
+from pwlint.model.survey.advice import Advice
 from pwlint.model.survey.leftovers import record_leftover
 from pwlint.model.survey.scope import Scope
 from pwlint.model.survey.separation import encounter, held_or_alone, is_written_once, unsharded, who
@@ -11,11 +12,14 @@ from pwlint.model.survey.subjects import LAYER_OF, subject_of
 from pwlint.model.survey.surfaces import Judgement, Surface, WayOut
 from pwlint.trace.terms import Term, describe, kinds, operations
 
-BY_SLOT = WayOut("owner", "Give each worker its own by `parallelIndex`, which no two live workers share.")
-
 
 def wraps_round(name: Term) -> bool:
     return any("workerIndex" in kinds(each) for each in operations(name, "%"))
+
+
+def wrapping(advice: Advice, way_out: WayOut) -> Judgement:
+    reason = f"{advice.worker_number} wraps round, so two live workers can share it."
+    return Judgement("hot", reason, way_out=way_out)
 
 
 def record_surface(scope: Scope, record: SharedRecord) -> Surface:
@@ -52,7 +56,7 @@ def _judge(scope: Scope, record: SharedRecord) -> Judgement:
         reason = f"{who(meeting, record.creators)} create it, and {when}."
         return Judgement("hot", reason, way_out=advice.own_record(record.field), meeting=meeting)
     if launch.workers != 1 and wraps_round(record.value):
-        return Judgement("hot", "`workerIndex` wraps round, so two live workers can share it.", (), BY_SLOT)
+        return wrapping(advice, advice.by_slot)
     if record.names_its_test:
         return separation.PER_TEST
     if is_by_index and record.reach.spans_shards:

@@ -48,8 +48,10 @@ def holds_between(one: Execution, other: Execution) -> Iterator[Hold]:
         yield Hold("order", text, last.settings.get("dependencies", UNSET).site)
     for lock in sorted(map(quoted, one.locks & other.locks)):
         yield Hold("lock", f"the lock {lock}", _lock_site(one))
-    if one.job == other.job and (hold := _one_job(one, other)):
-        yield hold
+    if one.job == other.job and launch.runner != "pytest":
+        yield _one_job(one, other)
+    elif one.job == other.job and launch.distribution:
+        yield _one_piece(one)
 
 
 def _lock_site(run: Execution) -> Site:
@@ -57,16 +59,21 @@ def _lock_site(run: Execution) -> Site:
     return next((each.site for each in declared if each.locks), NOWHERE)
 
 
-def _one_job(one: Execution, other: Execution) -> Hold | None:
+def _one_job(one: Execution, other: Execution) -> Hold:
     ours, theirs = (run.trace.ancestors(run.test) if run.test else [] for run in (one, other))
     for group in ours:
         if group.mode in ("serial", "default") and any(group is each for each in theirs):
             name = f"the group {quoted(group.title)}" if group.title else "their file"
             return Hold("order", f"{name} runs in {group.mode} mode", group.mode_site or group.site)
-    advice = advice_for(one.launch)
-    if one.launch.workers == 1 and advice.project == "browser":
-        return None
-    return Hold("setting", advice.one_job, one.project.settings.get("fullyParallel", UNSET).site)
+    text = "the tests of one file run in order, since `fullyParallel` is off"
+    return Hold("setting", text, one.project.settings.get("fullyParallel", UNSET).site)
+
+
+def _one_piece(run: Execution) -> Hold:
+    mode = f"`--dist {run.launch.distribution}`"
+    if run.launch.distribution == "loadgroup" and run.test and run.test.affinity is not None:
+        return Hold("lock", f"the `xdist_group` {quoted(run.test.affinity)}, under {mode}", run.test.site)
+    return Hold("setting", f"{mode} keeps these tests on one worker", run.launch.settings["workers"].site)
 
 
 def unsharded(launch: Launch) -> Hold:
@@ -111,7 +118,7 @@ def is_written_once(writes: Uses, reads: Uses = ()) -> bool:
 def who(meeting: Meeting[Effect], actors: Uses) -> str:
     """The subject of a sentence, with a capital."""
     launch = meeting.second.execution.launch
-    text = Resource[Effect](launch, "").who(meeting, actors).replace("project", advice_for(launch).project)
+    text = Resource[Effect](launch, "").who(meeting, actors)
     return text[0].upper() + text[1:]
 
 
