@@ -51,7 +51,7 @@ def suite(folder, options):
     ],
 )
 def test_what_holds_a_port_apart(tmp_path, options, hold):
-    [row] = [row for row in audit_of(suite(tmp_path, options)).surfaces if row.kind == "port"]
+    [row] = [row for row in audit_of(suite(tmp_path, options)).surfaces if row.kind == "listener"]
 
     assert (row.verdict, [each.text for each in row.held_by]) == ("warm", [hold])
 
@@ -59,7 +59,7 @@ def test_what_holds_a_port_apart(tmp_path, options, hold):
 def test_workers_turn_it_hot_and_every_layer_is_read(tmp_path):
     audit = audit_of(suite(tmp_path, ""), "--workers", "4")
 
-    assert [row.name for row in audit.surfaces if row.change and row.kind == "port"] == ["port 4000"]
+    assert [row.name for row in audit.surfaces if row.change and row.kind == "listener"] == ["port 4000"]
     assert {each.runner for each in audit.launches} == {"pytest"}
     assert row_named(audit, "page.clock").reached_by.writing_tests == (0,)
     rows = [row_named(audit, name) for name in ("stripe", "/jobs/run", "/posts/7", "last-")]

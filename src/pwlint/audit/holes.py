@@ -38,6 +38,7 @@ _FROM_PYTEST = _FROM_THE_RUNNER | {
     "project": "tells browsers apart, and nothing else",
     "use": "an option of the run; the same for all its tests",
     "workerIndex": "tells xdist workers apart; their tests share it, and every shard starts at gw0",
+    "distributed": "whether xdist runs the tests; the same throughout a run",
     "outputDir": "the `--output` folder; the same for all tests",
 }
 _DRAWS = {

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pwlint.model.launches import Launch
 from pwlint.model.survey.surfaces import WayOut
 
+_HOLE_NAME = re.compile(r"(?:(?<=<)|(?<=, ))\w+(?=[\w, ]*>)")
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -29,7 +31,7 @@ class Advice:
 
     def spoken(self, address: str) -> str:
         """With the holes under the names that this runner gives them."""
-        return re.sub(r"<(\w+)>", lambda hole: f"<{self.hole_names.get(hole[1], hole[1])}>", address)
+        return _HOLE_NAME.sub(lambda name: self.hole_names.get(name[0], name[0]), address)
 
     @property
     def own_file(self) -> WayOut:

@@ -30,7 +30,7 @@ def port_surfaces(scope: Scope, listens: Sequence[Access[Listen]]) -> Iterator[S
         judgement = _judge_port(scope, port, uses)
         yield Surface(
             layer="process",
-            kind="port",
+            kind="listener",
             name=f"port {describe(port)}",
             addressing="unknown" if judgement.verdict == "unresolved" else "name",
             judgement=judgement,
