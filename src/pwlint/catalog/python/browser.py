@@ -7,6 +7,7 @@ from functools import cache
 
 from pwlint.catalog import playwright_api
 from pwlint.catalog.python.arguments import camel_case, finished, open_dictionary, spellings
+from pwlint.catalog.python.surveying import note_coroutine
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.catalog.registry import member as registered
 from pwlint.interpreter.convert import settled
@@ -15,17 +16,8 @@ from pwlint.interpreter.machine import Library, Machine, Spanned
 from pwlint.interpreter.values import Foreign, Keywords, Obj, Promise, Value
 from pwlint.playwright_table import table
 from pwlint.source import Site
+from pwlint.trace.python_names import RENAMED
 
-_RENAMED = {
-    "query_selector": "$",
-    "query_selector_all": "$$",
-    "eval_on_selector": "$eval",
-    "eval_on_selector_all": "$$eval",
-    "expect_event": "waitForEvent",
-    "expect_navigation": "waitForNavigation",
-    "expect_request": "waitForRequest",
-    "expect_response": "waitForResponse",
-}
 _EVENTS = {"console_message": "console", "file_chooser": "filechooser", "request_finished": "requestfinished"}
 _POSITIONAL = """selector url url_or_request url_or_predicate har role test_id event expression user_data_dir
     text value key files expected handler f""".split()
@@ -52,7 +44,7 @@ def _names(kind: str) -> dict[str, str]:
 
 
 def _own_name(kind: str, key: str) -> str:
-    return _RENAMED.get(key) or _names(kind).get(key.replace("_", "").lower(), key)
+    return RENAMED.get(key) or _names(kind).get(key.replace("_", "").lower(), key)
 
 
 def negated(m: Machine, expectation: Foreign) -> Foreign:
@@ -103,7 +95,12 @@ def method(
         m.state(Creations).is_traced = True
     if is_wait:
         return m.object(value=finished(result))
-    return finished(result) if isinstance(result, Promise) and not _is_asynchronous(m) else result
+    if not isinstance(result, Promise):
+        return result
+    if not _is_asynchronous(m):
+        return finished(result)
+    note_coroutine(m, result, f"{owner.name}.{name}")
+    return result
 
 
 def member(m: Machine, script: Library, owner: Foreign, key: Value) -> Value:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pwlint.catalog.python.arguments import spellings
 from pwlint.catalog.python.generators import is_generator
+from pwlint.catalog.python.surveying import note_decorator
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import call
 from pwlint.interpreter.keywords import split
@@ -18,7 +19,8 @@ from pwlint.trace.effects import Region
 def _decorate(c: Invocation) -> Value:
     """One that is out of view is taken to keep what the function does."""
     decorator, target = c.args
-    if (isinstance(decorator, Foreign) and not decorator.is_known) or is_generator(decorator):
+    if isinstance(decorator, Foreign) and (not decorator.is_known or is_generator(decorator)):
+        note_decorator(c.m, decorator, target)
         return target
     decorated = call(c.m, decorator, [target], c.node)
     is_cached = isinstance(decorated, Native) and "__wrapped__" in decorated.slots

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import posixpath
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from pwlint.catalog.library import Catalog
 from pwlint.catalog.python import browser
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, camel_case, finished
 from pwlint.catalog.python.randomness import faked
+from pwlint.catalog.python.surveying import note_package_call
 from pwlint.catalog.python.text import attribute_of
 from pwlint.catalog.registry import CALLS, GUESSES, NAMESPACES, Invocation
 from pwlint.interpreter.calls import call_method
@@ -49,7 +51,11 @@ class PythonCatalog(Catalog):
         if name in ("__file__", "__name__"):
             return module.path if name == "__file__" else posixpath.basename(module.path).removesuffix(".py")
         found = export_of(m, module, name) if name not in module.code.exports else ABSENT
-        return Foreign("", m.tick(), m.epoch, key=name) if found is ABSENT else found
+        if found is not ABSENT:
+            return found
+        if callable(getattr(builtins, name, None)):
+            return m.known(f"py.builtins.{name}")
+        return Foreign("", m.tick(), m.epoch, key=name)
 
     def instance(self, m: Machine, specifier: str, path: Sequence[str]) -> Value:
         if specifier.partition(".")[0] not in _PLAYWRIGHT or not path:
@@ -74,6 +80,7 @@ class PythonCatalog(Catalog):
     def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
         if isinstance(callee, Obj) and callee.cls is not None and callee.cls.method("__call__"):
             return call_method(m, callee, "__call__", args, node)
+        note_package_call(m, callee, "", node)
         return super().call(m, callee, args, node)
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
@@ -88,6 +95,7 @@ class PythonCatalog(Catalog):
                 if found is not None:
                     return found
             key = camel_case(key) if camel_case(key) in GUESSES else key
+        note_package_call(m, owner, key, node)
         result = super().method(m, owner, key, args, node)
         if isinstance(owner, Foreign) and owner.name.startswith(f"{_PACKAGE}faker"):
             return faked(key, result)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pwlint.catalog.python.arguments import like
 from pwlint.catalog.python.browser import negated
+from pwlint.catalog.python.surveying import is_retried
 from pwlint.catalog.python.text import percent_formatted
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import get_member
@@ -12,7 +13,7 @@ from pwlint.interpreter.expressions import operate, spread_into
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.members import LONGEST_ARRAY
 from pwlint.interpreter.promises import lose_sight
-from pwlint.interpreter.values import SCALARS, Arr, Foreign, Obj, Value
+from pwlint.interpreter.values import SCALARS, Arr, Foreign, Obj, Promise, Value
 from pwlint.trace import paths
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Term, pieces
@@ -97,10 +98,29 @@ def _format(c: Invocation) -> Value:
 @calls("py.syntax.assert")
 def _assert(c: Invocation) -> Value:
     matcher, is_negated, subject, *expected = c.args
+    return _check(c, str(matcher), is_negated is True, subject, expected)
+
+
+_UNITTEST_MATCHERS = {"Equal": "toBe", "NotEqual": "toBe", "True": "toBeTruthy", "False": "toBeTruthy"}
+
+
+@calls(*(f"py.instance.assert{name}" for name in (*_UNITTEST_MATCHERS, "In", "NotIn")))
+def _unittest_assertion(c: Invocation) -> Value:
+    name = c.key.removeprefix("assert")
+    subject, other = (c.arg(1), c.arg(0)) if name.endswith("In") else (c.arg(0), c.arg(1))
+    matcher = _UNITTEST_MATCHERS.get(name, "toContain")
+    expected = [] if matcher == "toBeTruthy" else [other]
+    return _check(c, matcher, name.startswith(("Not", "False")), subject, expected)
+
+
+def _check(c: Invocation, matcher: str, is_negated: bool, subject: Value, expected: list[Value]) -> Value:
+    m, outer = c.m, c.m.regions
     lose_sight(subject)
-    if not isinstance(subject, (Foreign, Arr, Obj, *SCALARS)):
-        subject = c.m.unknown()
-    expectation = c.m.known("expectation", None, [subject])
-    if is_negated:
-        expectation = negated(c.m, expectation)
-    return c.m.library.method(c.m, expectation, str(matcher), expected, c.node)
+    if not isinstance(subject, (Foreign, Arr, Obj, Promise, *SCALARS)):
+        subject = m.unknown()
+    expectation = m.known("expectation", None, [subject])
+    if m.survey.is_thorough and is_retried(m):
+        m.regions += (m.region("retrying", c.node),)
+    m.library.method(m, negated(m, expectation) if is_negated else expectation, matcher, expected, c.node)
+    m.regions = outer
+    return None

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from pwlint.catalog.ports import listen_as_told
-from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, finished, given, like, named, spellings
-from pwlint.catalog.registry import GUESSES, Invocation, calls
+from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, finished, given, named, spellings
+from pwlint.catalog.registry import CALLS, GUESSES, Invocation, calls
 from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.loops import any_pass
-from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.promises import hold, lose_sight
 from pwlint.interpreter.values import Arr, Foreign, Keywords, Obj, Value
 from pwlint.source import Site
 from pwlint.trace.effects import Listen
@@ -120,10 +120,23 @@ def _thread(c: Invocation) -> Value:
 
 
 calls("py.asyncio.to_thread")(lambda c: _run_elsewhere(c, c.arg(0), list(c.args[1:])))
-calls("py.asyncio.gather")(lambda c: like(c, "Promise.all", [c.m.array(split(c.args)[0])]))
 
 
-@calls(*spellings("asyncio", "run create_task ensure_future wait_for wait shield"))
+@calls("py.asyncio.gather")
+def _gather(c: Invocation) -> Value:
+    together = Invocation(c.m, "Promise.all", None, "all", [c.m.array(split(c.args)[0])], c.node)
+    return CALLS[together.name](together)
+
+
+@calls("py.asyncio.wait_for")
+def _limited(c: Invocation) -> Value:
+    promise = c.m.promise(None, c.node)
+    promise.value = hold(promise, c.arg(0))
+    return promise
+
+
+@calls(*spellings("asyncio", "run create_task ensure_future wait shield"))
 def _schedule(c: Invocation) -> Value:
+    """A task runs whether or not it is awaited."""
     result = finished(c.arg(0))
-    return result if c.key in ("run", "wait_for") or isinstance(result, Foreign) else c.m.unknown()
+    return result if c.key == "run" or isinstance(result, Foreign) else c.m.unknown()

@@ -30,6 +30,7 @@ class Scope:
     prefix: str = ""
     fields: list[ir.Entry] = field(default_factory=list)
     first_parameter: str = ""
+    is_async: bool = False
     yields: bool = False
 
 

@@ -46,13 +46,13 @@ def _function(cx: Context, node: Node) -> ir.Expr:
     before: list[ir.Expr] = []
     params = _parameters(cx, node, before)
     names = [param.target.id for param in params if isinstance(param.target, ir.Name)]
-    with cx.inside(Scope(first_parameter=names[0] if names else "")) as scope:
+    is_async = node.children[0].type == "async"
+    with cx.inside(Scope(first_parameter=names[0] if names else "", is_async=is_async)) as scope:
         written = node.child_by_field_name("body")
         body: list[ir.Stmt] = (
             [ir.Return(cx.expression(written))] if node.type == "lambda" else cx.block(written).body
         )
     variables = tuple(name for name in scope.assigned if name not in names)
-    is_async = node.children[0].type == "async"
     if scope.yields:
         made = generator(body, node, variables)
         assert isinstance(made.args[0], ir.Function)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 OWN_CLASS = "*own class"
 _SAME_AS = {"is": "==", "is not": "!=", "<>": "!="}
+_HOLD_A_MARK = ("assignment", "conditional_expression", "decorator", "keyword_argument", "list", "tuple")
 _LISTS = ("list", "tuple", "list_comprehension")
 
 
@@ -22,6 +23,10 @@ def _attribute(cx: Context, node: Node) -> ir.Expr:
     owner, key = cx.field(node, "object"), cx.text(node.child_by_field_name("attribute"))
     if key == "__class__":
         return intrinsic("type", node, owner)
+    is_of_marks = getattr(owner, "key", None) == "mark" or getattr(owner, "id", None) == "mark"
+    if is_of_marks and node.parent is not None and node.parent.type in _HOLD_A_MARK:
+        if node != node.parent.child_by_field_name("left"):
+            return intrinsic("mark", node, owner, ir.Const(key))
     return ir.Member(owner, key, *node.byte_range)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _IMPORT_ERROR = re.compile(r"^\(?(?:Import|ModuleNotFound)Error\b")
+_CONSTANTS = ("string", "integer", "true", "false", "none")
 _MATCHERS = {
     "==": "toBe",
     "!=": "toBe",
@@ -61,9 +62,7 @@ def _case_test(cx: Context, subject: ir.Name, clause: Node) -> ir.Expr | None:
         return None
     pattern = first_part(patterns[0])
     choices = parts_of(pattern) if pattern and pattern.type == "union_pattern" else parts_of(patterns[0])
-    if not choices or any(
-        each.type not in ("string", "integer", "true", "false", "none") for each in choices
-    ):
+    if not choices or any(each.type not in _CONSTANTS for each in choices):
         return ir.Opaque([])
     listed = ir.ArrayLiteral([*map(cx.expression, choices)], *clause.byte_range)
     return intrinsic("contains", clause, listed, subject)
@@ -131,8 +130,35 @@ def _with(cx: Context, node: Node) -> list[ir.Stmt]:
 
 
 def _assert(cx: Context, node: Node) -> list[ir.Stmt]:
+    test = first_part(node)
+    if test is not None and cx.text(test) in ("False", "0"):
+        return [ir.Throw(ir.Const(None), *node.byte_range)]
+    return [ir.Evaluate(_check(cx, each, node), *node.byte_range) for each in _conjuncts(cx, test)]
+
+
+def _conjuncts(cx: Context, test: Node | None) -> list[Node | None]:
+    later: list[Node | None] = []
+    while test is not None:
+        if test.type == "parenthesized_expression":
+            test = first_part(test)
+        elif test.type == "boolean_operator" and cx.text(test.child_by_field_name("operator")) == "and":
+            later.append(test.child_by_field_name("right"))
+            test = test.child_by_field_name("left")
+        else:
+            break
+    return [test, *reversed(later)]
+
+
+def _measured(cx: Context, node: Node) -> Node | None:
+    """The `x` of `len(x)`."""
+    given = node.child_by_field_name("arguments") if node.type == "call" else None
+    is_length = given is not None and cx.text(node.child_by_field_name("function")) == "len"
+    return first_part(given) if is_length else None
+
+
+def _check(cx: Context, test: Node | None, node: Node) -> ir.Expr:
     """As the matcher that says the same: its name, whether it is negated, and then its operands."""
-    test, is_negated = first_part(node), False
+    is_negated = False
     while test is not None and test.type in ("not_operator", "parenthesized_expression"):
         is_negated ^= test.type == "not_operator"
         test = first_part(test)
@@ -140,9 +166,14 @@ def _assert(cx: Context, node: Node) -> list[ir.Stmt]:
     if test is not None and test.type == "comparison_operator" and len(pairs := comparisons(test)) == 1:
         op, left, right = pairs[0]
         matcher, is_negated = _MATCHERS.get(op, "toBe"), is_negated != (op in ("!=", "not in"))
-        operands = [right, left] if matcher == "toContain" else [left, right]
-    check = intrinsic("assert", node, ir.Const(matcher), ir.Const(is_negated), *map(cx.expression, operands))
-    return [ir.Evaluate(check, *node.byte_range)]
+        if matcher == "toContain" or (matcher == "toBe" and left.type in _CONSTANTS):
+            left, right = right, left
+        operands = [left, right]
+        if matcher == "toBe" and right.type == "none":
+            matcher, operands = "toBeNull", [left]
+        elif matcher == "toBe" and (measured := _measured(cx, left)):
+            matcher, operands = "toHaveLength", [measured, right]
+    return intrinsic("assert", node, ir.Const(matcher), ir.Const(is_negated), *map(cx.expression, operands))
 
 
 def _outer_names(cx: Context, node: Node) -> list[ir.Stmt]:
@@ -151,7 +182,16 @@ def _outer_names(cx: Context, node: Node) -> list[ir.Stmt]:
 
 
 def _expression(cx: Context, node: Node) -> list[ir.Stmt]:
-    return [ir.Evaluate(cx.expression(part), *node.byte_range) for part in parts_of(node)]
+    """A docstring leaves nothing."""
+    parts = (part for part in parts_of(node) if part.type != "string")
+    return [ir.Evaluate(cx.expression(part), *node.byte_range) for part in parts]
+
+
+def _return(cx: Context, node: Node) -> list[ir.Stmt]:
+    given = first_part(node)
+    value = cx.expression(given) if given else None
+    is_of_coroutine = cx.scope.is_async and isinstance(value, ir.Call)
+    return [ir.Return(intrinsic("returned", node, value) if value and is_of_coroutine else value)]
 
 
 def _delete(cx: Context, node: Node) -> list[ir.Stmt]:
@@ -170,7 +210,7 @@ STATEMENTS: dict[str, StatementHandler] = {
     "global_statement": _outer_names,
     "nonlocal_statement": _outer_names,
     "delete_statement": _delete,
-    "return_statement": lambda cx, node: [ir.Return(cx.expression(x) if (x := first_part(node)) else None)],
+    "return_statement": _return,
     "raise_statement": lambda cx, node: [ir.Throw(cx.expression(first_part(node)), *node.byte_range)],
     "break_statement": lambda cx, node: [ir.Jump("break")],
     "continue_statement": lambda cx, node: [ir.Jump("continue")],

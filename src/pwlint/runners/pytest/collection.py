@@ -15,14 +15,17 @@ from pwlint.interpreter.machine import Machine, Spanned
 from pwlint.interpreter.modules import load
 from pwlint.interpreter.values import Arr, Closure, LinearClass, Module, Native, Value
 from pwlint.runners.pytest import parameters
-from pwlint.runners.pytest.fixtures import Fixture, Pool, fixtures_in, head_of, namespace, parameters_of
+from pwlint.runners.pytest.fixtures import Fixture, Pool, fixtures_in, head_at, head_of, namespace, parameters_of
 from pwlint.runners.pytest.marks import FIXTURE, Mark, marks_on
 from pwlint.runners.pytest.parameters import MOST_SETS, ParameterSet
 from pwlint.runners.pytest.plugins import BROWSER_NAME, DJANGO, PLAYWRIGHT, PYTEST
+from pwlint.runners.pytest.skips import note_skip
 from pwlint.runners.sources import ProjectSources
 from pwlint.source import Problem, Site
+from pwlint.trace.effects import NOWHERE
 from pwlint.trace.files import Group, Routine, Test
-from pwlint.trace.operators import apply
+from pwlint.trace.operators import apply, both
+from pwlint.trace.sites import SKIP_MARK
 from pwlint.trace.terms import Hole, Term
 from pwlint.workspace.paths import ancestors, join, parent
 
@@ -161,8 +164,7 @@ class Collection:
                 ):
                     self._add_function(name, value, cls, group, pool, [*marks_on(self.m, value), *marks])
             elif isinstance(value, LinearClass) and self._is_test_class(name, value, group):
-                start = value.node.start
-                head = Site(value.scope.module.path, start, start + len(f"class {value.node.name}".encode()))
+                head = head_at(value.scope.module.path, value.node)
                 self.groups.append(Group(name, head, parent=group))
                 members = {key: member for each in value.order[::-1] for key, member in each.slots.items()}
                 inherited = [mark for each in value.order for mark in marks_on(self.m, each)]
@@ -182,7 +184,7 @@ class Collection:
     def _add_function(
         self, name: str, function: Closure, cls: LinearClass | None, group: int, pool: Pool, marks: list[Mark]
     ) -> None:
-        m, site = self.m, head_of(self.m, function)
+        m, site = self.m, head_of(function)
         used = [
             each
             for mark in marks
@@ -205,7 +207,7 @@ class Collection:
                 f"this test has more than {MOST_SETS} parameter sets; the rest of them were not followed"
             )
             m.problems.add(Problem(site, "limit", message))
-        for each in sets[:MOST_SETS] or [ParameterSet(marks=[Mark("skip", (), site)])]:
+        for each in sets[:MOST_SETS] or [ParameterSet(marks=[Mark("skip", (), NOWHERE)])]:
             test = Test(each.title(name), site, group=group, regions=each.regions, titled_at=each.site)
             test.is_per_project = BROWSER_NAME in fixtures
             self._apply_marks(test, [*each.marks, *marks])
@@ -216,8 +218,10 @@ class Collection:
         m = self.m
         for mark in reversed(marks):
             test.tags.append(f"@{mark.name}")
-            if (condition := _skips_when(m, mark)) is not False:
+            if (condition := both(mark.condition, _skips_when(m, mark))) is not False:
                 test.skip_when.append(condition)
+            if mark.name in ("skip", "skipif") and mark.site != NOWHERE:
+                note_skip(m, mark.site, SKIP_MARK, is_conditional=condition is not True)
             if mark.name == "xdist_group":
                 test.affinity = to_term(m, mark.argument(0, "name") or "default")
             elif mark.name == "flaky":

@@ -49,12 +49,15 @@ def parameters_of(function: Closure) -> list[str]:
     return [target.id for target in wanted if isinstance(target, ir.Name)]
 
 
-def head_of(m: Machine, function: Closure) -> Site:
-    """A definition up to its name, which is what a reader looks for."""
+def head_of(function: Closure) -> Site:
     function = unwrapped(function)
-    keyword = "async def " if function.node.is_async else "def "
-    start = function.node.start
-    return Site(function.site.file, start, start + len(f"{keyword}{function.node.name}".encode()))
+    return head_at(function.site.file, function.node)
+
+
+def head_at(path: str, node: ir.Function | ir.Class) -> Site:
+    """A definition up to its name, which is what a reader looks for."""
+    keyword = "class" if isinstance(node, ir.Class) else "async def" if node.is_async else "def"
+    return Site(path, node.start, node.start + len(f"{keyword} {node.name}".encode()))
 
 
 def namespace(m: Machine, module: Module, seen: set[str] | None = None) -> dict[str, Value]:
@@ -78,7 +81,7 @@ def fixtures_in(m: Machine, names: Mapping[str, Value], *, has_tests: bool) -> I
         for name, after in pairs:
             setup, teardown = functions.get(name), functions.get(after)
             if (first := setup or teardown) and FIXTURE not in first.slots:
-                yield Fixture(f"*{name}", scope, (), head_of(m, first), setup, teardown, None, True, True)
+                yield Fixture(f"*{name}", scope, (), head_of(first), setup, teardown, None, True, True)
     for name, function in functions.items():
         if isinstance(settings := function.slots.get(FIXTURE), Obj):
             given, asked = settings.slots.get("name"), settings.slots.get("scope") or "function"
@@ -88,7 +91,7 @@ def fixtures_in(m: Machine, names: Mapping[str, Value], *, has_tests: bool) -> I
                 given if isinstance(given, str) else name,
                 scope,
                 parameters_of(function),
-                head_of(m, function),
+                head_of(function),
                 function,
                 is_auto=settings.slots.get("autouse") is True,
                 params=settings.slots.get("params"),

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pwlint.catalog.python.arguments import spellings
 from pwlint.catalog.registry import Invocation, calls, member
 from pwlint.interpreter.branches import condition_of
-from pwlint.interpreter.calls import THROWN
+from pwlint.interpreter.calls import THROWN, get_member
 from pwlint.interpreter.expressions import condition_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine, Spanned
-from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Native, Obj, Store, Value
+from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Maybe, Native, Obj, Store, Value
+from pwlint.runners.pytest.skips import note_skip_call
 from pwlint.source import Site
-from pwlint.trace.operators import negate
+from pwlint.trace.effects import NOWHERE
+from pwlint.trace.operators import both, negate
+from pwlint.trace.terms import Term
 
 FIXTURE = "*fixture"
 _MARKS = "pytestmark"
@@ -22,9 +25,12 @@ _MARKS = "pytestmark"
 
 @dataclass(frozen=True)
 class Mark:
+    """It is there only where its `condition` holds."""
+
     name: str
     args: Sequence[Value]
     site: Site
+    condition: Term = True
 
     def argument(self, position: int, name: str) -> Value:
         positional, keywords = split(self.args)
@@ -44,7 +50,13 @@ def _mark(m: Machine, mark: Mark) -> Value:
 
 def listed_marks(m: Machine, value: Value) -> list[Mark]:
     known = m.state(Marks).known
-    return [known[each] for each in (value.values() if isinstance(value, Arr) else [value]) if each in known]
+    there = m.may_be_absent.get(value, True)
+    listed = [*(Maybe((), each) for each in value.items), *value.maybes] if isinstance(value, Arr) else [Maybe((), value)]
+    return [
+        replace(known[each], condition=both(known[each].condition, both(there, condition_of(m, regions))))
+        for regions, each in listed
+        if each in known
+    ]
 
 
 def marks_on(m: Machine, holder: Store) -> list[Mark]:
@@ -52,9 +64,18 @@ def marks_on(m: Machine, holder: Store) -> list[Mark]:
     return listed_marks(m, holder.slots.get(_MARKS))
 
 
+@calls("py.syntax.mark")
+def _written_mark(c: Invocation) -> Value:
+    """Any `x.mark.y` that is not called, which has to know where it stands."""
+    owner, name = c.args
+    if isinstance(owner, Foreign) and owner.name == "py.pytest.mark":
+        return _mark(c.m, Mark(str(name), (), c.site))
+    return get_member(c.m, owner, name)
+
+
 @member("py.pytest.mark.*")
 def _bare_mark(m: Machine, lookup: Foreign) -> Value:
-    return _mark(m, Mark(str(lookup.args[0]) if lookup.args else "", (), Site(m.file, 0, 0)))
+    return _mark(m, Mark(str(lookup.args[0]) if lookup.args else "", (), NOWHERE))
 
 
 calls("py.pytest.mark.*")(lambda c: _mark(c.m, Mark(c.key, c.args, c.site)))
@@ -71,7 +92,8 @@ def _apply(c: Invocation) -> Value:
     if len(c.args) != 1 or not isinstance(target, (Closure, Class)):
         return _mark(c.m, Mark(mark.name, c.args, c.site))
     earlier = target.slots.get(_MARKS)
-    applied = _mark(c.m, Mark(mark.name, mark.args, c.site))
+    around = c.m.regions_since(target.born)
+    applied = _mark(c.m, replace(mark, site=c.site, condition=both(condition_of(c.m, around), c.m.may_be_absent.get(c.owner, True))))
     target.slots[_MARKS] = c.m.array([*(earlier.items if isinstance(earlier, Arr) else [earlier]), applied])
     return target
 
@@ -97,11 +119,16 @@ def _end(c: Invocation) -> Value:
     m.note_change(m.routine_born)
     if "skip" in c.key.lower() and (m.routine is not m.loading or m.file == m.entry):
         m.routine.skip_when.append(condition_of(m, m.regions))
+        note_skip_call(c)
+    if m.survey.is_thorough:
+        m.survey.note_check(m, c.node, is_assertion=False)
     m.routine.assertions += c.key == "fail"
     return Foreign(THROWN, m.tick(), m.epoch)
 
 
-@calls("py.pytest.raises")
+@calls("py.pytest.raises", "py.pytest.warns", "py.instance.assertRaises")
 def _raises(c: Invocation) -> Value:
     c.m.routine.assertions += 1
+    if c.m.survey.is_thorough:
+        c.m.survey.note_check(c.m, c.node, is_assertion=True)
     return c.m.known("py.tolerance")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import groupby
 
+from pwlint.catalog.python.decorators import unwrapped
 from pwlint.catalog.python.generators import drive, is_generator
 from pwlint.catalog.requests import Exchanges
 from pwlint.interpreter.keywords import split
@@ -53,7 +54,7 @@ class Session:
         return routine
 
     def _call_hook(self, attempt: Attempt, hook: Closure, phase: Phase) -> None:
-        m, site = self.m, head_of(self.m, hook)
+        m, site = self.m, head_of(hook)
         known = {"item": attempt.node, "node": attempt.node}
         known |= {"config": m.known("py.config"), "session": m.known("py.session")}
         args = Keywords({name: known.get(name) or m.unknown() for name in parameters_of(hook)}, m.serial)
@@ -65,7 +66,7 @@ class Session:
         """The controller calls them, and so does each of its workers."""
         m, attempt = self.m, self._attempt(self.collection.items[0], is_test=False)
         for name, hook in self.collection.hooks(*_AROUND_THE_RUN):
-            call, site = partial(self._call_hook, attempt, hook, _AROUND_THE_RUN[name]), head_of(m, hook)
+            call, site = partial(self._call_hook, attempt, hook, _AROUND_THE_RUN[name]), head_of(hook)
             context.become(m, False)
             with m.running(self._routine(Routine("run", site)), "run"):
                 call()
@@ -168,6 +169,7 @@ class Session:
         named = {fixture.name: value for fixture, value in attempt.values.items()}
         attempt.node.slots["funcargs"] = Obj({**named, **item.parameters.direct}, m.serial)
         finalisers: list[Value] = []
+        checks = m.survey.checks
         with m.apart():
             attempt.call(
                 item.function,
@@ -175,6 +177,8 @@ class Session:
                 site,
                 "body",
             )
+        if m.survey.is_thorough:
+            m.survey.note_test(site, unwrapped(item.function).site, m.survey.checks > checks)
         for _, hook in self.collection.hooks(*_AFTER_A_TEST):
             self._call_hook(attempt, hook, "teardown")
         attempt.finalise(finalisers, site)
