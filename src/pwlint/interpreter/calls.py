@@ -192,8 +192,10 @@ def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bo
                 continue
             if not element.is_rest:
                 item = get_member(m, value, index)
+            elif isinstance(value, Arr) and index == len(target.parts) - 1:
+                item = m.array(value.items[index:], value.maybes)
             else:
-                item = m.array(value.items[index:], value.maybes) if isinstance(value, Arr) else m.unknown()
+                item = value = m.unknown()  # So is whatever follows a rest in the middle.
             _bind_part(m, element, item, scope, declares)
 
 

@@ -1,10 +1,15 @@
-"""Python's names for Playwright's calls, which a trace keeps under JavaScript's."""
+"""The callees that only Python has, and its names for those that a trace keeps under JavaScript's."""
 
 from __future__ import annotations
 
 import re
 
 from pwlint.source import Site
+
+SKIP_MARK = "pytest.mark.skip"
+SKIP_CALL = "pytest.skip"
+REDEFINITION = "redefinition"
+"""The callee of a test's definition that replaces the one at its `origin`. Its argument is the name."""
 
 RENAMED = {
     "query_selector": "$",

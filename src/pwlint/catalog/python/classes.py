@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from pwlint.catalog.python.arguments import finished, given, named, spellings
+from pwlint.catalog.python.decorators import DECORATOR
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import call, call_method, get_member, refine
 from pwlint.interpreter.convert import is_unknown, to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine, Spanned
-from pwlint.interpreter.values import Arr, Class, Closure, Foreign, LinearClass, Obj, Value
+from pwlint.interpreter.values import SCALARS, Arr, Class, Closure, Foreign, LinearClass, Obj, Value
 from pwlint.trace.terms import operation
 
 _MOST_ANCESTORS = 50
@@ -59,9 +60,21 @@ def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned
         return instance
     _set_fields(m, cls, instance, args, node)
     _initialise_foreign(m, cls, args, node)
-    if cls.method("__post_init__"):
-        finished(call_method(m, instance, "__post_init__", (), node))
+    for hook in filter(cls.method, ("__post_init__", "__attrs_post_init__", "model_post_init")):
+        finished(call_method(m, instance, hook, (), node))
+    _validate(m, cls, instance)
     return instance
+
+
+def _validate(m: Machine, cls: LinearClass, instance: Obj) -> None:
+    """A validator may replace the text of the fields that it names, or of any if it names none."""
+    fields = [field.key for each in cls.order for field in each.node.fields]
+    methods = (method for each in cls.order for method in each.methods.values())
+    for validator in (method.slots.get(DECORATOR) for method in methods):
+        if isinstance(validator, Foreign) and "validator" in validator.key:
+            for name in [arg for arg in validator.args or () if arg in fields] or fields:
+                if isinstance(name, str) and isinstance(get_member(m, instance, name), SCALARS):
+                    instance.slots[name] = m.unknown()
 
 
 def _initialise_foreign(m: Machine, cls: Class, args: Sequence[Value], node: Spanned) -> None:

@@ -13,10 +13,10 @@ from pwlint.interpreter.expressions import operate, spread_into
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.loops import as_array, entries_of, for_each, unknown_items, unroll_limit
 from pwlint.interpreter.machine import ABSENT
-from pwlint.interpreter.members import lookup, push, set_member, slot_key
+from pwlint.interpreter.members import lookup, push, scramble, set_member, slot_key
 from pwlint.interpreter.values import Arr, Maybe, Obj, Value
 from pwlint.trace.operators import apply
-from pwlint.trace.terms import Hole, Op, operations
+from pwlint.trace.terms import Hole, Op, operation, operations
 
 
 def _listed(c: Invocation, position: int = 0) -> Arr:
@@ -27,6 +27,8 @@ def _listed(c: Invocation, position: int = 0) -> Arr:
 def _list(c: Invocation) -> Value:
     source = _listed(c) if c.args else c.m.array(())
     items = dict.fromkeys(source.items) if c.name.endswith("set") else source.items
+    if c.name.endswith("sorted") and len(c.args) == 1 and {*map(type, items)} in ({str}, {int}):
+        items = tuple(sorted(items, key=lambda item: item if isinstance(item, int) else str(item)))
     return c.m.array(list(items)[:: -1 if c.name.endswith("reversed") else 1], source.maybes)
 
 
@@ -63,8 +65,22 @@ calls("py.builtins.map")(lambda c: like(c, "array.map", c.args[:1], _listed(c, 1
 calls("py.list.append")(lambda c: like(c, "array.push", c.args))
 calls("py.list.add")(lambda c: like(c, "array.add", c.args))
 calls("py.list.copy")(lambda c: like(c, "array.slice", ()))
-calls("py.list.pop")(lambda c: like(c, "array.shift" if c.args else "array.pop", ()))
 calls(*spellings("list", "sort index count"))(lambda c: c.m.unknown())
+
+
+@calls("py.list.pop")
+def _pop(c: Invocation) -> Value:
+    if c.arg(0) in (None, -1, 0):
+        return like(c, "array.shift" if c.arg(0) == 0 else "array.pop", ())
+    scramble(c.m, as_array(c.m, c.owner, c.node), c.node)
+    return c.m.unknown()
+
+
+@calls("py.builtins.filter")
+def _filter(c: Invocation) -> Value:
+    if isinstance(c.arg(1), (Hole, Op)):
+        return operation("filter", [c.term(1)])
+    return like(c, "array.filter", c.args[:1], _listed(c, 1)) if c.callbacks() else c.m.unknown()
 
 
 @calls("py.list.extend")

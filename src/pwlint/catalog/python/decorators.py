@@ -14,13 +14,18 @@ from pwlint.interpreter.machine import Spanned
 from pwlint.interpreter.values import Class, Closure, Foreign, Keywords, Native, Value
 from pwlint.trace.effects import Region
 
+DECORATOR = "*decorator"
+"""The member of a function that holds its outermost decorator that is not followed."""
+
 
 @calls("py.syntax.decorate")
 def _decorate(c: Invocation) -> Value:
     """One that is out of view is taken to keep what the function does."""
     decorator, target = c.args
     if isinstance(decorator, Foreign) and (not decorator.is_known or is_generator(decorator)):
-        note_decorator(c.m, decorator, target)
+        if isinstance(target, Closure):
+            target.slots[DECORATOR] = decorator
+            note_decorator(c.m, decorator, target)
         return target
     decorated = call(c.m, decorator, [target], c.node)
     is_cached = isinstance(decorated, Native) and "__wrapped__" in decorated.slots

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from pwlint.catalog.filesystem import touch
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, given, like, named, spellings
-from pwlint.catalog.python.generators import ENTERING
+from pwlint.catalog.python.generators import MANAGERS
 from pwlint.catalog.python.operators import joined
 from pwlint.catalog.python.text import attribute_of, pure_method
 from pwlint.catalog.registry import Invocation, calls
+from pwlint.interpreter.calls import call
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
@@ -121,7 +122,6 @@ _simple("mkdir", "py.text.mkdir", *spellings("os", "mkdir makedirs"))
 _simple(
     "delete", *spellings("text", "unlink rmdir"), *spellings("os", "remove unlink rmdir"), "py.shutil.rmtree"
 )
-_simple("lock", *spellings("fcntl", "flock lockf"), "py.portalocker.lock")
 UNSEEN_RECEIVERS.update(write_text=_write, write_bytes=_write)
 
 
@@ -180,13 +180,30 @@ def _lock(c: Invocation) -> Value:
 
 @calls("py.lock.acquire")
 def _acquire(c: Invocation) -> Value:
-    if isinstance(c.owner, Foreign):
-        _hold(c, c.owner)
+    assert isinstance(c.owner, Foreign) and c.owner.args
+    touch(c, "lock", c.owner.args[0])
     return c.m.unknown()
 
 
-def _hold(c: Invocation, lock: Foreign) -> None:
-    touch(c, "lock", lock.args[0] if lock.args else None)
+@calls(*spellings("fcntl", "flock lockf"), "py.portalocker.lock")
+def _lock_open_file(c: Invocation) -> Value:
+    """A file that is opened to be locked holds nothing."""
+    handle = c.arg(0)
+    for each in handle.lineage() if isinstance(handle, Foreign) else ():
+        if opened := c.m.state(OpenFiles).writes.get(each):
+            opened.action = "check"
+    touch(c, "lock", handle)
+    return None
 
 
-ENTERING["py.lock"] = _hold
+def _hold(c: Invocation, lock: Foreign, body: Value) -> None:
+    effects = c.m.routine.effects
+    held, first = touch(c, "lock", lock.args[0] if lock.args else None), len(effects)
+    call(c.m, body, [lock], c.node)
+    inside = effects[first:]
+    if inside and all(isinstance(each, FileEffect) and each.action == "check" for each in inside):
+        # It is let go before anything is written.
+        held.action = "check"
+
+
+MANAGERS["py.lock"] = _hold

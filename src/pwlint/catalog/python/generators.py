@@ -16,8 +16,8 @@ from pwlint.source import Site
 from pwlint.trace.effects import RecordEffect
 
 _GENERATOR = "py.generator"
-ENTERING: dict[str, Callable[[Invocation, Foreign], None]] = {}
-"""What entering a `with` block does, by the kind of its manager."""
+MANAGERS: dict[str, Callable[[Invocation, Foreign, Value], None]] = {}
+"""How a `with` block's body is run, by the kind of its manager."""
 
 
 def is_generator(value: Value) -> bool:
@@ -118,6 +118,14 @@ def _tolerating(m: Machine, body: Value, node: Spanned) -> bool:
     return True
 
 
+def _closing(c: Invocation, manager: Foreign, body: Value) -> None:
+    call(c.m, body, [manager], c.node)
+    finished(call_method(c.m, manager, "close", (), c.node))
+
+
+MANAGERS.update(dict.fromkeys(("Browser", "BrowserContext", "Page", "py.exits"), _closing))
+
+
 @calls("py.syntax.manager")
 def _manager(c: Invocation) -> Value:
     m, manager = c.m, c.arg(0)
@@ -131,22 +139,18 @@ def _manager(c: Invocation) -> Value:
             call(m, body, [finished(call_method(m, manager, f"{prefix}enter__", (), node))], node)
             with _finally(m, node):
                 finished(call_method(m, manager, f"{prefix}exit__", [m.unknown() for _ in range(3)], node))
-        elif isinstance(manager, Foreign) and manager.name == "py.exits":
-            call(m, body, [manager], node)
-            _leave(c, manager)
         elif isinstance(manager, Foreign) and manager.name == "py.tolerance":
             return _tolerating(m, body, node)
+        elif isinstance(entered := finished(manager), Foreign) and entered.name in MANAGERS:
+            MANAGERS[entered.name](c, entered, body)
         else:
-            entered = finished(manager)
-            if isinstance(entered, Foreign) and entered.name in ENTERING:
-                ENTERING[entered.name](c, entered)
             call(m, body, [entered], node)
-            if isinstance(entered, Foreign) and entered.name in ("Browser", "BrowserContext", "Page"):
-                finished(call_method(m, entered, "close", (), node))
         return None
 
     return Native(run)
 
 
 calls("py.contextlib.suppress")(lambda c: c.m.known("py.tolerance"))
-calls(*spellings("contextlib", "contextmanager asynccontextmanager nullcontext"))(lambda c: c.arg(0))
+calls(*spellings("contextlib", "contextmanager asynccontextmanager nullcontext closing aclosing"))(
+    lambda c: c.arg(0)
+)

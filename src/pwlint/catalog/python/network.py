@@ -9,7 +9,7 @@ from pwlint.catalog.registry import GUESSES, Invocation, calls, member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import Foreign, Obj, Value
+from pwlint.interpreter.values import Foreign, LinearClass, Obj, Value
 from pwlint.trace.terms import kinds
 
 _VERBS = "get head post put patch delete request"
@@ -88,5 +88,15 @@ def _create(c: Invocation) -> Value:
     return _guessed(c, "create", manager.owner, [split(c.args)[1]])
 
 
-UNSEEN_RECEIVERS.update(execute=_execute, create=_create, create_user=_create)
+def _add(c: Invocation) -> Value:
+    """SQLAlchemy's `session.add(User(...))`."""
+    row = c.arg(0)
+    if not isinstance(row, Obj) or not isinstance(row.cls, LinearClass) or _has_own_database(c):
+        return None
+    holder = row.cls.holder("__tablename__")
+    table = Foreign("", c.m.tick(), c.m.epoch, args=[holder.slots["__tablename__"]]) if holder else None
+    return table and _guessed(c, "create", table, [Obj(dict(row.slots), c.m.serial)])
+
+
+UNSEEN_RECEIVERS.update(add=_add, execute=_execute, create=_create, create_user=_create)
 calls("py.sqlalchemy.text")(lambda c: c.arg(0))

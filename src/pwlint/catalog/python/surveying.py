@@ -25,8 +25,8 @@ class Retried:
         self.functions: set[ir.Function] = set()
 
 
-def note_decorator(m: Machine, decorator: Foreign, target: Value) -> None:
-    if isinstance(target, Closure) and _RETRY_PACKAGE.match(decorator.name):
+def note_decorator(m: Machine, decorator: Foreign, target: Closure) -> None:
+    if _RETRY_PACKAGE.match(decorator.name):
         m.state(Retried).functions.add(target.node)
 
 

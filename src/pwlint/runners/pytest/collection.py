@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from pwlint.catalog.python.classes import foreign_bases, is_test_case
-from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.expressions import condition_term
-from pwlint.interpreter.machine import Machine, Spanned
+from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.modules import load
-from pwlint.interpreter.values import Arr, Closure, LinearClass, Module, Native, Value
+from pwlint.interpreter.values import Arr, Closure, LinearClass, Module, Value
 from pwlint.runners.pytest import parameters
-from pwlint.runners.pytest.fixtures import Fixture, Pool, fixtures_in, head_at, head_of, namespace, parameters_of
+from pwlint.runners.pytest.collection_hooks import added_marks, adds_marks, generated_marks
+from pwlint.runners.pytest.fixtures import (
+    Fixture,
+    Pool,
+    fixtures_in,
+    head_at,
+    head_of,
+    namespace,
+    parameters_of,
+)
 from pwlint.runners.pytest.marks import FIXTURE, Mark, marks_on
 from pwlint.runners.pytest.parameters import MOST_SETS, ParameterSet
 from pwlint.runners.pytest.plugins import BROWSER_NAME, DJANGO, PLAYWRIGHT, PYTEST
@@ -23,9 +31,9 @@ from pwlint.runners.pytest.skips import note_skip
 from pwlint.runners.sources import ProjectSources
 from pwlint.source import Problem, Site
 from pwlint.trace.effects import NOWHERE
-from pwlint.trace.files import Group, Routine, Test
+from pwlint.trace.files import Group, Test
 from pwlint.trace.operators import apply, both
-from pwlint.trace.sites import SKIP_MARK
+from pwlint.trace.python_names import SKIP_MARK
 from pwlint.trace.terms import Hole, Term
 from pwlint.workspace.paths import ancestors, join, parent
 
@@ -70,6 +78,8 @@ class Collection:
         self.fixtures = [
             each for names in self.plugins.values() for each in fixtures_in(m, names, has_tests=False)
         ]
+        self._generators = [hook for _, hook in self.hooks(_GENERATE)]
+        self._markers = [hook for _, hook in self.hooks("pytest_collection_modifyitems") if adds_marks(hook)]
 
     def _load_plugins(self, sources: ProjectSources) -> Iterator[Module]:
         options, top = self.config["addopts"], self.config.folder
@@ -96,6 +106,8 @@ class Collection:
         m = self.m
         module = load(m, m.entry)
         self.groups[0].skip_when = [*m.loading.skip_when, *[True] * self._is_ignored()]
+        if isinstance(own_hook := module.scope.slots.get(_GENERATE), Closure):
+            self._generators.append(own_hook)
         with m.at_load_time(m.entry):
             for plugin in list(self._with_its_plugins(module))[:-1]:
                 self.fixtures += fixtures_in(m, namespace(m, plugin), has_tests=False)
@@ -119,31 +131,6 @@ class Collection:
     def hooks(self, *names: str) -> list[tuple[str, Closure]]:
         found = ((name, plugin.get(name)) for name in names for plugin in self.plugins.values())
         return list(dict.fromkeys((name, hook) for name, hook in found if isinstance(hook, Closure)))
-
-    def _generated(self, name: str, fixtures: list[str], site: Site) -> list[Mark]:
-        """What `pytest_generate_tests` certainly asks for."""
-        m, marks = self.m, []
-
-        def parametrize(args: Sequence[Value], node: Spanned) -> Value:
-            if not m.regions:
-                marks.append(Mark("parametrize", args, m.site(node)))
-            return None
-
-        metafunc = m.unknown()
-        metafunc.slots.update(
-            fixturenames=m.array(fixtures),
-            function=m.object(__name__=name),
-            config=m.known("py.config"),
-            parametrize=Native(parametrize),
-        )
-        for hook in (
-            m.modules[m.entry].scope.slots.get(_GENERATE),
-            *(hook for _, hook in self.hooks(_GENERATE)),
-        ):
-            if isinstance(hook, Closure):
-                with m.running(Routine("load", site), "module"):
-                    call_back(m, hook, [metafunc], site)
-        return marks
 
     def _collect(
         self,
@@ -194,7 +181,8 @@ class Collection:
         ]
         wanted = [*pool.automatic(), *self.config["usefixtures"], *used, *parameters_of(function)]
         reached = [*wanted, *(needed for each in pool.in_order(wanted) for needed in each.needs)]
-        generated = self._generated(name, list(dict.fromkeys(reached)), site)
+        generated = generated_marks(m, self._generators, name, reached)
+        marks = [*marks, *added_marks(m, self._markers, marks, reached)]
         axes = [parameters.of_mark(m, mark) for mark in (*generated, *marks) if mark.name == "parametrize"]
         first = next(parameters.combinations(axes), ParameterSet())
         fixtures = pool.in_order(wanted, first.direct)

@@ -6,6 +6,7 @@ from pwlint.catalog.playwright_api import Usage
 from pwlint.catalog.python import PythonCatalog
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import settle_fates
+from pwlint.interpreter.survey import Survey
 from pwlint.runners.entries import trace_of
 from pwlint.runners.pytest import context
 from pwlint.runners.pytest.collection import Collection
@@ -17,6 +18,7 @@ from pwlint.trace.files import Entry, Trace
 
 def trace_python(sources: ProjectSources, entry: Entry) -> Trace:
     m = Machine(entry.path, sources, PythonCatalog(entry.knowledge))
+    m.survey = Survey(entry.knowledge)
     m.loading.is_per_project = False
     context.become(m, context.DISTRIBUTED)
     collection = Collection(m, sources)

@@ -51,12 +51,33 @@ def _mark(m: Machine, mark: Mark) -> Value:
 def listed_marks(m: Machine, value: Value) -> list[Mark]:
     known = m.state(Marks).known
     there = m.may_be_absent.get(value, True)
-    listed = [*(Maybe((), each) for each in value.items), *value.maybes] if isinstance(value, Arr) else [Maybe((), value)]
+    listed = (
+        [*(Maybe((), each) for each in value.items), *value.maybes]
+        if isinstance(value, Arr)
+        else [Maybe((), value)]
+    )
     return [
         replace(known[each], condition=both(known[each].condition, both(there, condition_of(m, regions))))
         for regions, each in listed
         if each in known
     ]
+
+
+def show_marks(m: Machine, item: Foreign, marks: Sequence[Mark]) -> None:
+    """Lets code ask a test for its marks, of which the closest comes first."""
+
+    def closest(args: Sequence[Value], node: Spanned) -> Value:
+        if not args or not isinstance(args[0], str):
+            return m.unknown()
+        mark = next((each for each in marks if each.name == args[0]), None)
+        if mark is None:
+            return None
+        positional, keywords = split(mark.args)
+        return m.object(name=mark.name, args=m.array(positional), kwargs=Obj(dict(keywords.slots), m.serial))
+
+    item.slots.update(
+        get_closest_marker=Native(closest), keywords=m.object(**{each.name: True for each in marks})
+    )
 
 
 def marks_on(m: Machine, holder: Store) -> list[Mark]:
@@ -93,7 +114,12 @@ def _apply(c: Invocation) -> Value:
         return _mark(c.m, Mark(mark.name, c.args, c.site))
     earlier = target.slots.get(_MARKS)
     around = c.m.regions_since(target.born)
-    applied = _mark(c.m, replace(mark, site=c.site, condition=both(condition_of(c.m, around), c.m.may_be_absent.get(c.owner, True))))
+    applied = _mark(
+        c.m,
+        replace(
+            mark, site=c.site, condition=both(condition_of(c.m, around), c.m.may_be_absent.get(c.owner, True))
+        ),
+    )
     target.slots[_MARKS] = c.m.array([*(earlier.items if isinstance(earlier, Arr) else [earlier]), applied])
     return target
 

@@ -68,6 +68,7 @@ def _context(m: Machine, needs: _Needs) -> Value:
 
 PYTEST = [
     _fixture("pytestconfig", "session", _known("py.config")),
+    _fixture("monkeypatch", "function", _known("py.monkeypatch")),
     _fixture("tmp_path_factory", "session", _known("py.temporaries")),
     _fixture("tmp_path", "function", lambda m, needs: temporary_path(m)),
     _fixture("worker_id", "session", lambda m, needs: worker_id(m)),

@@ -16,6 +16,8 @@ from pwlint.runners.leftovers import forgetting
 from pwlint.runners.pytest import context
 from pwlint.runners.pytest.collection import Collection, Item
 from pwlint.runners.pytest.fixtures import Fixture, head_of, parameters_of
+from pwlint.runners.pytest.marks import show_marks
+from pwlint.runners.pytest.patching import follow_moves
 from pwlint.runners.pytest.plugins import BROWSER_NAME, CONTEXT_MARK, LIVE_SERVER
 from pwlint.runners.pytest.setup import Attempt
 from pwlint.trace.effects import AnyEffect, Phase, RecordEffect
@@ -47,6 +49,7 @@ class Session:
         if everything:
             self._run_hooks_of_the_run(everything)
             self._within(self._users(everything, ("session", "package", "module")), self._run_classes)
+        follow_moves(self.m, self.routines)
         return self.routines
 
     def _routine(self, routine: Routine) -> Routine:
@@ -130,6 +133,7 @@ class Session:
         instance.is_open = True
         attempt = Attempt(m, item, context.node(m, item.name, browser), instance if is_test else item.cls)
         attempt.node.slots.update(cls=item.cls, instance=instance if item.cls else None)
+        show_marks(m, attempt.node, item.marks)
         attempt.given = dict(item.parameters.direct)
         marked = (split(mark.args)[1] for mark in item.marks if mark.name == "browser_context_args")
         attempt.given[CONTEXT_MARK] = next(marked, None)
