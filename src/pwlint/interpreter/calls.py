@@ -61,14 +61,15 @@ def call_back(m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -
 
 
 def _recurs(m: Machine, function: ir.Function, args: Sequence[Value]) -> bool:
-    """Known arguments are followed one level down. A wrapper that takes a callback may nest freely."""
+    """Known arguments are followed one level down. A wrapper that takes a new callback may nest freely."""
+    callbacks = [arg for arg in args if type(arg) is Closure]
     count = 0
     frame: Frame | None = m.frame
     while frame is not None:
-        count += frame.function is function
+        if frame.function is function and all(any(arg is each for arg in frame.args) for each in callbacks):
+            count += 1
         frame = frame.caller
-    allowed = 0 if any(map(is_symbolic, args)) else 1
-    return count > allowed and not any(isinstance(arg, Closure) for arg in args)
+    return count > 1 or (count == 1 and not callbacks and any(map(is_symbolic, args)))
 
 
 def call_closure(

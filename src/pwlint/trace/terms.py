@@ -6,15 +6,17 @@ import math
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 LARGEST_TERM = 300
 LONGEST_TEXT = 20_000
 REMEMBERED_TERMS = 16_384
 
 Lifetime: TypeAlias = Literal["", "attempt", "job", "worker", "module", "run"]
+
+Leaf = TypeVar("Leaf")
 
 
 class Hole(Struct, frozen=True, array_like=True, tag="h", gc=False):
@@ -68,16 +70,21 @@ def operation(name: str, args: Iterable[Term]) -> Op:
     if size <= LARGEST_TERM:
         return built
     distinct = list(dict.fromkeys(holes(built)))[-LARGEST_TERM // 4 :]
-    return Op("digest", (zlib.crc32(repr(built).encode()), *distinct), len(distinct) + 2)
+    return Op("digest", (zlib.crc32(msgpack.encode(built)), *distinct), len(distinct) + 2)
 
 
-def holes(term: Term) -> Iterator[Hole]:
-    if isinstance(term, Hole):
-        yield term
-    elif isinstance(term, Op):
-        for arg in term.args:
-            if isinstance(arg, (Hole, Op)):
-                yield from holes(arg)
+def holes(term: Term) -> list[Hole]:
+    found: list[Hole] = []
+    _gather(term, Hole, found)
+    return found
+
+
+def _gather(term: Term, kind: type[Leaf], found: list[Leaf]) -> None:
+    for part in term.args if type(term) is Op else (term,):
+        if type(part) is kind:
+            found.append(part)
+        elif type(part) is Op:
+            _gather(part, kind, found)
 
 
 def kinds(term: Term) -> frozenset[str]:
@@ -104,12 +111,10 @@ def operations(term: Term, name: str) -> Iterator[Op]:
             yield from operations(arg, name)
 
 
-def literals(term: Term) -> Iterator[str]:
-    if isinstance(term, str):
-        yield term
-    elif isinstance(term, Op):
-        for arg in term.args:
-            yield from literals(arg)
+def literals(term: Term) -> list[str]:
+    found: list[str] = []
+    _gather(term, str, found)
+    return found
 
 
 def is_known(term: Term) -> bool:
