@@ -49,7 +49,7 @@ def file_surfaces(
             else [],
             leftover=file_leftover(writes),
         )
-    yield from _unshared(scope, {file.address for file in files})
+    yield from _unshared(scope, files)
 
 
 def _judge(scope: Scope, file: SharedFile, wipe: Wipe | None, need: Dependency | None) -> Judgement:
@@ -90,7 +90,8 @@ def _judge(scope: Scope, file: SharedFile, wipe: Wipe | None, need: Dependency |
 
 def _own_guard(file: SharedFile) -> Hold:
     """Why executions that do overlap lose nothing."""
-    if guarded := [each for each in file.doing("write") if each not in file.writers]:
+    unguarded = set(file.writers)
+    if guarded := [each for each in file.doing("write") if each not in unguarded]:
         return Hold("lock", "it is written only under a file lock, or when missing", guarded[0].effect.site)
     if appends := file.doing("append"):
         return Hold("order", "each write appends, so lines mix but none is lost", appends[0].effect.site)
@@ -109,14 +110,16 @@ def _way_out(scope: Scope, file: SharedFile) -> WayOut:
     return scope.advice.written_once if is_for_others or _is_login(file) else scope.advice.own_file
 
 
-def _unshared(scope: Scope, shared: set[object]) -> Iterator[Surface]:
+def _unshared(scope: Scope, files: Sequence[SharedFile]) -> Iterator[Surface]:
     """The paths that each attempt draws anew, and those that nothing changes."""
+    shared = {file.address for file in files}
+    spoken_for = {each.effect for file in files for each in file.accesses}
     groups: dict[tuple[str, Judgement], list[Access[Effect]]] = {}
     for trace, routine in scope.routines():
         distinct = {
             (effect.site, effect.chain[:1], effect.path): effect
             for effect in routine.effects
-            if isinstance(effect, FileEffect) and effect.action in (*_CHANGES, "read")
+            if isinstance(effect, FileEffect) and effect.action in (*_CHANGES, "read") and effect not in spoken_for
         }
         for effect in distinct.values():
             for each in scope.first_attempts(trace, routine, effect):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 from pwlint.model.executions import Execution
@@ -11,6 +12,7 @@ from pwlint.model.survey.surfaces import NOTHING_LEFT, Leftover, Uses
 from pwlint.trace import paths
 from pwlint.trace.effects import Effect, FileEffect, RecordEffect
 from pwlint.trace.files import Routine
+from pwlint.trace.terms import Term
 from pwlint.trace.words import nouns_of
 
 E = TypeVar("E", bound=Effect)
@@ -20,9 +22,14 @@ _STAYS_REMOVED = Leftover("stays", "What the test has removed stays removed.")
 _WORST_FIRST = ("stays", "skipped", "reset", "removed")
 
 
+@lru_cache(maxsize=1024)
+def _holders(path: Term) -> frozenset[Term]:
+    return frozenset({path, *paths.folders_above(path)})
+
+
 def file_leftover(writes: Uses) -> Leftover:
     def undoes(other: FileEffect, change: FileEffect) -> bool:
-        return other.action == "delete" and other.path in (change.path, *paths.folders_above(change.path))
+        return other.action == "delete" and other.path in _holders(change.path)
 
     def listed(routine: Routine) -> Iterable[FileEffect]:
         return (effect for effect in routine.effects if isinstance(effect, FileEffect))
