@@ -71,9 +71,9 @@ test('works by keyboard alone', async ({ page, open }) => {
   await tabTo(page.getByRole('link', { name: /^warm: port 4010/ }));
   await page.keyboard.press('Enter');
   await expect(shownRows(page).locator('> summary')).toBeFocused();
-  await expect(page.getByText('the lock card-gateway')).toBeVisible();
+  await expect(page.locator('dd', { hasText: 'the lock card-gateway' })).toBeVisible();
   await page.keyboard.press('Enter');
-  await expect(page.getByText('the lock card-gateway')).toBeHidden();
+  await expect(page.locator('dd', { hasText: 'the lock card-gateway' })).toBeHidden();
 });
 
 // The brightness of the page, and the lowest contrast of any text against what lies behind it.
@@ -165,6 +165,6 @@ test.describe(() => {
     await expect(page.locator('#filters')).toBeHidden();
     await expect(shownLanes(page).first()).toBeVisible();
     await page.locator('.row.warm > summary').click();
-    await expect(page.getByText('the lock card-gateway')).toBeVisible();
+    await expect(page.locator('dd', { hasText: 'the lock card-gateway' })).toBeVisible();
   });
 });

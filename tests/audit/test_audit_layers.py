@@ -45,7 +45,7 @@ def post(path, data):
         ("await request.patch('/api/posts/7', { data: { n: randomUUID() } })", "/7", "data", "hot", "name"),
         ("await db.post.deleteMany()", "post", "data", "hot", "singularity"),
         ("await db.post.deleteMany({ where: { id: app.id() } })", "post", "data", "unresolved", "unknown"),
-        ("await request.delete(`https://shop.example.test${app.path()}`)", "not give", "data", "unresolved", "unknown"),
+        ("await request.delete(`https://shop.example.test${app.path()}`)", "unknown address", "data", "unresolved", "unknown"),
         ("await new Redis().flushall()", "flushall", "data", "hot", "singularity"),
         ("await request.put('/api/settings', { data: { tax: 1 } })", "/settings", "data", "hot", "singularity"),
         ("await page.goto('/cart')", "https://shop.example.test", "data", "unseen", "unknown"),

@@ -34,7 +34,7 @@ _TRAILING_IDS = re.compile(r"(?:/[^/]*<[^/]*|/\d+)+/?$")
 _ASKS = frozenset("check exist filter find get list lookup preview query search validate".split())
 _LOADED_HOST = ("unknown", "module")
 _ORIGIN = re.compile(r"[a-z]+://[^/?#]+|<\$\w+>")
-_NO_ADDRESS = "an address that the source does not give"
+_NO_ADDRESS = "an unknown address"
 _SWEEPS = frozenset({"all", "drain", "empty", "flushall", "flushdb", "obliterate", "pause", "purge"})
 _KINDS: dict[Subject, str] = {
     "data": "collection",
@@ -249,8 +249,10 @@ def _is_service_call(act: RecordEffect) -> bool:
 
 def _address(act: RecordEffect) -> Term:
     """The parts that choose the record. What a PUT or a PATCH sends is its content."""
+    if act.action == "login":
+        return operation("list", act.identity.values())
     is_content = act.channel == "http" and act.callee.lower().endswith(("put", "patch"))
-    has_key = act.action in ("create", "login") and act.identity
+    has_key = act.action == "create" and act.identity
     detail = None if is_content or has_key else act.detail
     # A host that a module works out is the same in every process, unless it is the whole address.
     host = [
@@ -284,7 +286,7 @@ def _name(act: RecordEffect, run: Execution, subject: Subject, manner: Manner) -
     host, collection = run.value(act.host), describe(run.value(act.collection))
     if manner == "visit":
         origin = _ORIGIN.match(describe(host))
-        return origin[0].removesuffix("<unknown>") if origin else _NO_ADDRESS
+        return re.sub(r"(?<!/)(?:<unknown>)+$", "", origin[0]) if origin else _NO_ADDRESS
     if host == PROGRAM:
         return collection
     if act.action == "login":

@@ -119,7 +119,9 @@ def _unshared(scope: Scope, files: Sequence[SharedFile]) -> Iterator[Surface]:
         distinct = {
             (effect.site, effect.chain[:1], effect.path): effect
             for effect in routine.effects
-            if isinstance(effect, FileEffect) and effect.action in (*_CHANGES, "read") and effect not in spoken_for
+            if isinstance(effect, FileEffect)
+            and effect.action in (*_CHANGES, "read")
+            and effect not in spoken_for
         }
         for effect in distinct.values():
             for each in scope.first_attempts(trace, routine, effect):
