@@ -16,7 +16,6 @@ RENAMED = {
     "query_selector_all": "$$",
     "eval_on_selector": "$eval",
     "eval_on_selector_all": "$$eval",
-    "expect_event": "waitForEvent",
     "expect_navigation": "waitForNavigation",
     "expect_request": "waitForRequest",
     "expect_response": "waitForResponse",
@@ -28,4 +27,4 @@ def name_at(site: Site, method: str) -> str:
     if not site.is_python:
         return method
     renamed = next((own for own, shared in RENAMED.items() if shared == method), None)
-    return renamed or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", method).lower()
+    return renamed or re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", method).lower()

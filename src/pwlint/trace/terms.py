@@ -195,6 +195,6 @@ def describe(term: Term) -> str:
     if term.name == "concat":
         return "".join(map(describe, term.args))
     names = dict.fromkeys(describe(hole)[1:-1] for hole in holes(term))
-    if not names and term.name.startswith("."):
+    if not names and term.name in (".nodeName", ".nodeId"):
         return describe(term.args[0])
     return f"<{', '.join(names) or term.name}>"

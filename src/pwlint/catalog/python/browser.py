@@ -87,7 +87,7 @@ def method(
     name, is_wait = _own_name(owner.name, key), key.startswith("expect_")
     if is_wait and name == key:
         event = key.removeprefix("expect_")
-        name, args = "waitForEvent", [_EVENTS.get(event, event)]
+        name, args = "waitForEvent", args if event == "event" else [_EVENTS.get(event, event)]
     result = script.method(m, owner, name, _arguments(m, name, args), node)
     if owner.name in ("Browser", "BrowserType") and name.startswith(("new", "launchPersistent")):
         m.state(Creations).sites[settled(result)] = m.site(node)

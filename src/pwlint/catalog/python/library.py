@@ -44,7 +44,7 @@ class PythonCatalog(Catalog):
         return Foreign(_PACKAGE + specifier.rstrip("/"), m.tick(), m.epoch)
 
     def global_value(self, m: Machine, name: str, module: Module) -> Value:
-        if name[0] == "*":
+        if name.startswith("*"):
             return m.known(f"py.syntax.{name[1:]}")
         if f"py.builtins.{name}" in NAMESPACES:
             return m.known(f"py.builtins.{name}")

@@ -112,7 +112,7 @@ calls("py.re.compile")(lambda c: _regex(c.term(0), "i" * (len(c.args) > 1)))
 def _with_pattern(c: Invocation) -> list[Term]:
     """The arguments, the same for a function of `re` and a method of a pattern."""
     positional = [to_term(c.m, arg) for arg in split(c.args)[0]]
-    return [*([] if c.name.startswith("py.re.") else [_receiver(c)]), *positional, None, None, None]
+    return [*([] if c.name.startswith("py.re.") else [_receiver(c)]), *positional, *[None] * 4]
 
 
 @calls("py.re.sub", "py.text.sub")
