@@ -98,7 +98,7 @@ async def measure(suite: Path, edits: int) -> list[Sample]:
         client.text_document_did_close(lsp.DidCloseTextDocumentParams(lsp.TextDocumentIdentifier(uri)))
     await client.shutdown_async(None)
     client.exit(None)
-    await client.stop()
+    await client.stop()  # type: ignore[no-untyped-call]
     return samples
 
 
