@@ -108,6 +108,7 @@ class Tracer:
             yield from (_trace(self._sources, entry) for entry in entries)
             return
         from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import active_children
 
         import pwlint.frontends.typescript
         import pwlint.runners.entries  # noqa: F401 - imported once, for forked workers to inherit
@@ -117,12 +118,18 @@ class Tracer:
         length = -(-len(entries) // (jobs * _BATCHES_PER_PROCESS))
         batches = [entries[start : start + length] for start in range(0, len(entries), length)]
         _worker_sources[:] = [self._sources]
+        others = set(active_children())
         pool = ProcessPoolExecutor(
             jobs, initializer=_start_worker, initargs=self._sources.workspace.arguments
         )
         try:
             for traced in pool.map(_trace_batch, batches):
                 yield from traced
+        except KeyboardInterrupt:
+            # The workers ignore the signal, and one may be deep in a long file.
+            for worker in set(active_children()) - others:
+                worker.terminate()
+            raise
         finally:
             pool.shutdown(cancel_futures=True)
             _worker_sources.clear()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pwlint.catalog.filesystem import touch
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, given, like, named, spellings
 from pwlint.catalog.python.generators import MANAGERS
-from pwlint.catalog.python.operators import joined
+from pwlint.catalog.python.operators import joined, path_object
 from pwlint.catalog.python.text import attribute_of, pure_method
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import call
@@ -40,8 +40,9 @@ def _path_term(c: Invocation) -> Term:
     return to_term(c.m, _path(c))
 
 
-calls(*_PATH_CLASSES, "py.os.path.join")(lambda c: joined(c.terms()))
-calls("py.text.joinpath")(lambda c: joined([_path_term(c), *c.terms()]))
+calls(*_PATH_CLASSES)(lambda c: path_object(c, c.terms()))
+calls("py.os.path.join")(lambda c: joined(c.terms()))
+calls("py.text.joinpath")(lambda c: path_object(c, [_path_term(c), *c.terms()]))
 calls("py.os.getcwd", "py.pathlib.Path.cwd")(lambda c: paths.CWD)
 calls("py.pathlib.Path.home")(lambda c: Hole("homedir"))
 calls("py.tempfile.gettempdir")(lambda c: Hole("tmpdir"))
@@ -68,7 +69,9 @@ def _renamed(c: Invocation) -> Value:
     path = _path_term(c)
     stem = c.term(0) if c.key == "with_stem" else to_term(c.m, attribute_of(c.m, path, "stem"))
     ending = c.term(0) if c.key == "with_suffix" else paths.extname(path)
-    return joined([paths.dirname(path), c.term(0) if c.key == "with_name" else concat([stem, ending])])
+    return path_object(
+        c, [paths.dirname(path), c.term(0) if c.key == "with_name" else concat([stem, ending])]
+    )
 
 
 def _action(mode: Value) -> FileAction:

@@ -25,6 +25,19 @@ def joined(segments: list[Term]) -> Term:
     return paths.join(segments[rooted[-1] if rooted else 0 :]) or "."
 
 
+class PathObjects:
+    """The terms that were made as a `Path`. They are followed as text, which pytest names otherwise."""
+
+    def __init__(self) -> None:
+        self.terms: set[Term] = set()
+
+
+def path_object(c: Invocation, segments: list[Term]) -> Term:
+    path = joined(segments)
+    c.m.state(PathObjects).terms.add(path)
+    return path
+
+
 def _concatenated(c: Invocation, *lists: Value) -> Value:
     parts = [as_array(c.m, each, c.node) for each in lists]
     if sum(len(part.values()) for part in parts) > LONGEST_ARRAY:
@@ -39,7 +52,7 @@ def _operate(c: Invocation) -> Value:
     op, left, right = c.args
     has_number = any(isinstance(side, (int, float)) for side in (left, right))
     if op == "/" and not has_number:
-        return joined([c.term(1), c.term(2)])
+        return path_object(c, [c.term(1), c.term(2)])
     if op == "%" and isinstance(left, str):
         return percent_formatted(c.m, left, right)
     if op == "+" and (isinstance(left, Arr) or isinstance(right, Arr)):

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from pwlint.frontends.typescript.grammar import first_part, parts_of, text_of
+from pwlint.frontends.trees import first_part, parts_of
+from pwlint.frontends.typescript.grammar import text_of
 from pwlint.frontends.typescript.literals import string_value
 from pwlint.ir import Annotation
 

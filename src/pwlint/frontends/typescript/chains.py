@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.trees import first_part
 from pwlint.frontends.typescript.context import Context, ExpressionHandler, Misgrouping
-from pwlint.frontends.typescript.grammar import first_part
 from pwlint.frontends.typescript.literals import template_text
 
 if TYPE_CHECKING:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.trees import parts_of
 from pwlint.frontends.typescript.annotations import annotation_of
 from pwlint.frontends.typescript.context import Context, ExpressionHandler, StatementHandler
 from pwlint.frontends.typescript.functions import function, method, named
-from pwlint.frontends.typescript.grammar import kinds_in, parts_of
+from pwlint.frontends.typescript.grammar import kinds_in
 from pwlint.frontends.typescript.patterns import property_key
 
 if TYPE_CHECKING:

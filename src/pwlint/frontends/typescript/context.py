@@ -6,14 +6,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from pwlint import ir
+from pwlint.frontends.trees import MAX_DEPTH
 from pwlint.frontends.typescript.annotations import annotation_of
 from pwlint.frontends.typescript.jsdoc import Docs
 from pwlint.source import Problem, Site
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-MAX_DEPTH = 400
 
 ExpressionHandler: TypeAlias = Callable[["Context", "Node"], ir.Expr]
 StatementHandler: TypeAlias = Callable[["Context", "Node", list[ir.Stmt]], None]

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.trees import MAX_DEPTH, first_part, parts_of
 from pwlint.frontends.typescript.annotations import annotation_of, combined
-from pwlint.frontends.typescript.context import MAX_DEPTH, Context, StatementHandler, block_of
-from pwlint.frontends.typescript.grammar import first_part, parts_of
+from pwlint.frontends.typescript.context import Context, StatementHandler, block_of
 from pwlint.frontends.typescript.patterns import property_key
 
 if TYPE_CHECKING:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from pwlint import ir
+from pwlint.frontends.trees import first_part, parts_of
 from pwlint.frontends.typescript.annotations import annotation_of
 from pwlint.frontends.typescript.chains import item, template_pieces
 from pwlint.frontends.typescript.context import Context, ExpressionHandler
 from pwlint.frontends.typescript.functions import method, named
-from pwlint.frontends.typescript.grammar import first_part, kinds_in, parts_of
+from pwlint.frontends.typescript.grammar import kinds_in
 from pwlint.frontends.typescript.literals import number_value, string_value
 from pwlint.frontends.typescript.patterns import elements, property_key, target
 

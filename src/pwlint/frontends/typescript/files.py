@@ -7,6 +7,7 @@ from functools import cache
 from typing import TypeVar
 
 from pwlint import ir
+from pwlint.frontends.trees import first_error, first_part
 from pwlint.frontends.typescript import (
     chains,
     classes,
@@ -17,9 +18,9 @@ from pwlint.frontends.typescript import (
     statements,
 )
 from pwlint.frontends.typescript.context import Context, ExpressionHandler, StatementHandler
-from pwlint.frontends.typescript.grammar import Dialect, first_part, language, parse
+from pwlint.frontends.typescript.grammar import Dialect, language, parse
 from pwlint.frontends.typescript.jsdoc import Docs, read_docs
-from pwlint.frontends.typescript.parsing import first_error, parse_file
+from pwlint.frontends.typescript.parsing import parse_file
 
 SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 

@@ -31,19 +31,6 @@ def text_of(node: Node, source: bytes) -> str:
     return source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
 
-def parts_of(node: Node | None) -> list[Node]:
-    """The named children, without the comments and skipped text that may sit between any two tokens."""
-    return [] if node is None else [child for child in node.named_children if not child.is_extra]
-
-
-def first_part(node: Node | None) -> Node | None:
-    if node is not None:
-        for child in node.named_children:
-            if not child.is_extra:
-                return child
-    return None
-
-
 def kinds_in(node: Node) -> set[str]:
     """The kinds of all children, which is where keywords such as `static` and `async` show."""
     return {child.type for child in node.children}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint.fixes import Edit, InfoParameter
-from pwlint.frontends.typescript.grammar import parts_of
+from pwlint.frontends.trees import parts_of
 from pwlint.frontends.typescript.locating import FUNCTIONS, ancestors, descendants, node_at, text, uses_of
 from pwlint.source import Site
 

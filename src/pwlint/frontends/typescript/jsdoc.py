@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from pwlint.frontends.trees import first_part
 from pwlint.frontends.typescript.annotations import annotation_of
 from pwlint.frontends.typescript.gaps import mask_import_types
-from pwlint.frontends.typescript.grammar import first_part, parse
+from pwlint.frontends.typescript.grammar import parse
 from pwlint.ir import Annotation, DeclareType
 
 if TYPE_CHECKING:

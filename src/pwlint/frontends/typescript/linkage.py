@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.trees import first_part, parts_of
 from pwlint.frontends.typescript.context import Context, StatementHandler
 from pwlint.frontends.typescript.declarations import publish
-from pwlint.frontends.typescript.grammar import first_part, kinds_in, parts_of
+from pwlint.frontends.typescript.grammar import kinds_in
 from pwlint.frontends.typescript.literals import string_value
 from pwlint.frontends.typescript.patterns import bound_names
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pwlint.frontends.typescript.grammar import parts_of
+from pwlint.frontends.trees import parts_of
 from pwlint.source import Site
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from pwlint.frontends.trees import first_error
 from pwlint.frontends.typescript.gaps import respell_misread, respell_rejected, respell_tagged_templates
 from pwlint.frontends.typescript.grammar import Dialect, parse
 from pwlint.frontends.typescript.recovery import recover
@@ -26,12 +27,6 @@ def parse_file(dialect: Dialect, source: bytes) -> Parsed:
     if respelled != source:
         root = parse(dialect, respelled)
     return _recover(dialect, respelled, root) if root.has_error else Parsed(root, None)
-
-
-def first_error(node: Node) -> tuple[int, int]:
-    while (inner := next((child for child in node.children if child.has_error), None)) is not None:
-        node = inner
-    return node.byte_range
 
 
 def _recover(dialect: Dialect, source: bytes, root: Node) -> Parsed:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.trees import first_part, parts_of
 from pwlint.frontends.typescript.chains import as_key
 from pwlint.frontends.typescript.context import Context
-from pwlint.frontends.typescript.grammar import first_part, parts_of
 from pwlint.frontends.typescript.literals import number_value, string_value
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder, Rewrite, Safety, Tidying
+from pwlint.frontends.trees import parts_of
 from pwlint.frontends.typescript import locating
-from pwlint.frontends.typescript.grammar import kinds_in, parts_of
+from pwlint.frontends.typescript.grammar import kinds_in
 from pwlint.frontends.typescript.info_access import insertion, reach_test_info
 from pwlint.frontends.typescript.locating import TEXTS, text
 from pwlint.frontends.typescript.option_rewrites import rewrite_option

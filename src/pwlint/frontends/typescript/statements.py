@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint import ir
+from pwlint.frontends.trees import first_part, parts_of
 from pwlint.frontends.typescript.context import Context, StatementHandler, block_of
 from pwlint.frontends.typescript.expressions import cast
 from pwlint.frontends.typescript.functions import named
-from pwlint.frontends.typescript.grammar import first_part, kinds_in, parts_of
+from pwlint.frontends.typescript.grammar import kinds_in
 from pwlint.frontends.typescript.patterns import bound_names, target
 
 if TYPE_CHECKING:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pwlint.fixes import CallMatcher, Edit, Fix, RemoveModifier, RemoveStatement, Tidying, UseMatcher
+from pwlint.frontends.trees import parts_of
 from pwlint.frontends.typescript import locating
-from pwlint.frontends.typescript.grammar import kinds_in, parts_of
+from pwlint.frontends.typescript.grammar import kinds_in
 from pwlint.frontends.typescript.info_access import insertion
 from pwlint.frontends.typescript.locating import text
 from pwlint.source import Site

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import islice, product
 
 from pwlint.catalog.python.generators import iterable
+from pwlint.catalog.python.operators import PathObjects
 from pwlint.interpreter.calls import call_back, get_member
 from pwlint.interpreter.convert import is_unknown, to_term
 from pwlint.interpreter.keywords import split
@@ -61,6 +62,8 @@ def _without_days(m: Machine, part: Hole | Op) -> Term:
 
 
 def _id_of(m: Machine, value: Value, fallback: str) -> Term:
+    if isinstance(value, (str, Op)) and value in m.state(PathObjects).terms:
+        return fallback
     if isinstance(value, str):
         return value.encode("unicode_escape").decode()
     if value is None or isinstance(value, (int, float)):
@@ -82,16 +85,23 @@ def _ids(m: Machine, values: dict[str, Value], index: int, chosen: Value, site: 
 
 
 def _sets(
-    m: Machine, names: list[str], listed: Value, ids: Value, indirect: Sequence[Value], site: Site
+    m: Machine, names: str | list[str], listed: Value, ids: Value, indirect: Sequence[Value], site: Site
 ) -> list[ParameterSet]:
+    """With a list of names, even of one, each row is a sequence of values."""
     rows = as_array(m, iterable(m, listed, site), site)
     found = []
     for index, (regions, row) in enumerate([*(((), item) for item in rows.items), *rows.maybes]):
         own = {}
         if isinstance(row, Foreign) and row.name == "py.param":
             positional, keywords = split(row.args or ())
-            row, own = m.array(positional) if len(names) > 1 else next(iter(positional), None), keywords.slots
-        values = {name: get_member(m, row, at) if len(names) > 1 else row for at, name in enumerate(names)}
+            row, own = (
+                next(iter(positional), None) if isinstance(names, str) else m.array(positional),
+                keywords.slots,
+            )
+        if isinstance(names, str):
+            values = {names: row}
+        else:
+            values = {name: get_member(m, row, at) for at, name in enumerate(names)}
         label = _ids(m, values, index, ids, site) if own.get("id") is None else _id_of(m, own["id"], "")
         each = ParameterSet([label], marks=listed_marks(m, own.get("marks")), regions=regions, site=site)
         for name, value in values.items():
@@ -115,11 +125,12 @@ def of_mark(m: Machine, mark: Mark) -> list[ParameterSet]:
     listed = written.split(",") if isinstance(written, str) else getattr(written, "items", ())
     names = [name.strip() for name in listed if isinstance(name, str) and name.strip()]
     through = names if indirect is True else indirect.items if isinstance(indirect, Arr) else ()
-    return _sets(m, names, mark.argument(1, "argvalues"), mark.argument(3, "ids"), through, mark.site)
+    shape = names[0] if names and isinstance(written, str) and "," not in written else names
+    return _sets(m, shape, mark.argument(1, "argvalues"), mark.argument(3, "ids"), through, mark.site)
 
 
 def of_fixture(m: Machine, fixture: Fixture) -> list[ParameterSet]:
-    return _sets(m, [fixture.name], fixture.params, fixture.ids, [fixture.name], fixture.site)
+    return _sets(m, fixture.name, fixture.params, fixture.ids, [fixture.name], fixture.site)
 
 
 def combinations(axes: Sequence[list[ParameterSet]]) -> Iterator[ParameterSet]:

@@ -1,0 +1,102 @@
+"""What differs on Windows and macOS, and a run that is stopped, as far as Linux can show them."""
+
+import json
+import ntpath
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from pwlint.workspace import paths
+
+DEMO = Path(__file__).parents[2] / "corpus" / "demo"
+CHECK = ["check", "--output-format", "json", "--jobs", "2"]
+WITH_WORKERS = """
+import multiprocessing, os, sys, time
+from pwlint.cli.main import main
+from pwlint.engine import tracing
+tracing._BYTES_WORTH_A_PROCESS = 1
+%s
+sys.exit(main())
+"""
+STALLED = """
+multiprocessing.set_start_method("fork")
+trace = tracing._trace
+def stall(*args):
+    if multiprocessing.parent_process():
+        os.write(1, b"working\\n")
+        time.sleep(120)
+    return trace(*args)
+tracing._trace = stall
+"""
+
+
+@pytest.fixture
+def demo(tmp_path):
+    ignored = shutil.ignore_patterns(".pwlint_cache")
+    return shutil.copytree(DEMO, tmp_path / "la boutique d'été", ignore=ignored)
+
+
+def start(folder, prelude, *flags):
+    command = [sys.executable, "-c", WITH_WORKERS % prelude, *CHECK, *flags]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes)
+
+
+def report_of(run):
+    out, err = run.communicate()
+    assert run.returncode == 1
+    assert err.startswith(b"Checked ")
+    return json.loads(out)
+
+
+@pytest.mark.parametrize("method", ["spawn", "forkserver"])
+def test_workers_that_inherit_nothing_give_the_same_report(demo, method):
+    alone = report_of(start(demo, "", "--no-cache", "--jobs", "1"))
+
+    assert report_of(start(demo, f"multiprocessing.set_start_method({method!r})", "--no-cache")) == alone
+
+
+def test_runs_at_once_share_a_cache(demo):
+    alone = report_of(start(demo, "", "--no-cache"))
+
+    assert [report_of(run) for run in [start(demo, "") for _ in range(3)]] == [alone] * 3
+    assert report_of(start(demo, "")) == alone
+
+
+def test_ctrl_c_ends_busy_workers_too(demo):
+    run = start(demo, STALLED)
+    assert run.stdout.readline() == b"working\n"
+
+    os.killpg(run.pid, signal.SIGINT)
+
+    # The pipes close only when the workers have gone as well.
+    assert run.communicate(timeout=60)[1] == b"pwlint: interrupted\n"
+    assert run.returncode == 130
+
+
+def test_a_baseline_does_not_depend_on_the_folder_or_the_line_ends(demo, tmp_path):
+    other = shutil.copytree(demo, tmp_path / "deeper" / "shop")
+    for file in (each for each in other.rglob("*") if each.suffix in (".ts", ".yml", ".json")):
+        file.write_text(file.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
+
+    for folder in (demo, other):
+        start(folder, "", "--write-baseline", "baseline.json").communicate()
+
+    assert b"shared-file-path" in (demo / "baseline.json").read_bytes()
+    assert (other / "baseline.json").read_bytes() == (demo / "baseline.json").read_bytes()
+
+
+def test_a_windows_path_is_followed_up_to_its_drive(monkeypatch):
+    monkeypatch.setattr(paths, "os", SimpleNamespace(path=ntpath, sep=ntpath.sep))
+
+    folder = paths.absolute(r"C:\my shop\src\..\e2e")
+
+    assert list(paths.ancestors(folder)) == ["C:/my shop/e2e", "C:/my shop", "C:/"]
+    assert paths.join(folder, "../a.ts") == "C:/my shop/a.ts"
+    assert paths.join(folder, "D:/b.ts") == "D:/b.ts"
