@@ -24,7 +24,7 @@ __all__ = ["Case", "Mark", "check_folder", "compare", "read_cases", "run_case"]
 _CASE_START = re.compile(r"^=== ", re.MULTILINE)
 _FILE_START = re.compile(r"^-- (\S.*) --\n", re.MULTILINE)
 _MARKER = re.compile(r"\s*(?://|#) want: ([a-z0-9, -]+)$")
-_HEADERS = ("rules", "args", "why", "latent", "tests", "problems", "says")
+_HEADERS = ("rules", "args", "why", "findings", "latent", "tests", "problems", "says")
 # A longer span counts for its first line only, or a whole test would touch every marker in it.
 _LONGEST_SPAN = 12
 
@@ -45,6 +45,7 @@ class Case:
     args: tuple[str, ...]
     files: dict[str, str]
     wanted: frozenset[Mark]
+    findings: int | None = None
     latent: int | None = None
     tests: int | None = None
     problems: frozenset[str] | None = None
@@ -121,6 +122,7 @@ def _parse_case(block: str, file_stem: str) -> Case:
         args=tuple(shlex.split(single.get("args", ""))),
         files=files,
         wanted=frozenset(wanted),
+        findings=int(single["findings"]) if "findings" in single else None,
         latent=int(single["latent"]) if "latent" in single else None,
         tests=int(single["tests"]) if "tests" in single else None,
         problems=frozenset(_split_list(single["problems"])) - {"none"} if "problems" in single else None,
@@ -165,6 +167,8 @@ def _wrong_findings(case: Case, report: Report) -> Iterator[str]:
 
 
 def _wrong_totals(case: Case, report: Report) -> Iterator[str]:
+    if case.findings not in (None, len(report.findings)):
+        yield f"findings: wanted {case.findings}, got {len(report.findings)}"
     if case.latent not in (None, report.latent):
         yield f"latent: wanted {case.latent}, got {report.latent}"
     if case.tests not in (None, report.tests):

@@ -95,5 +95,6 @@ class CollidingTestDirectory(Rule):
                     label=f"both get `{clash.name}`",
                     hint=f"make the {'ids' if is_pytest else 'titles'} differ in a letter or a digit",
                     related=[Note(first.test.site, "the other test")],
+                    origin=(second.project.name, clash.name),
                     launch=second.launch,
                 )

@@ -67,4 +67,5 @@ class WorkerWipesOutput(Rule):
                 hint="override the `delete_output_dir` fixture, and empty the folder once, in the controller",
                 related=[Note(saved, "saves evidence there")],
                 launch=launch,
+                origin=launch.folder,
             )

@@ -39,6 +39,7 @@ class MissingAwait(Rule):
       to code that is not in view.
     - The code shows that it means not to wait: `void`, a `.catch`, a `.then` on a `waitFor…` call, or an
       async function that is called where it is written.
+    - A function that is not async starts a helper that catches its own failures.
     - No test could wait there: in an event listener, a timer's callback, or the top level of a script.
     - The call only sets the page up or closes it, such as `route`, `addInitScript` or `close`.
 

@@ -107,6 +107,7 @@ class SharedFilePath(Rule):
                     hint=_hint(file, meeting.second.effect, lacking),
                     related=file.witness(meeting, file.writers, "written"),
                     fix=file.move_to_test_folder(meeting.second.effect),
+                    origin=file.common_calls if meeting.axis == "test" else None,
                     launch=file.launch,
                 )
             elif file.is_left_to_chance:

@@ -14,6 +14,7 @@ from pwlint.api import (
     callers,
     kinds,
     operations,
+    wraps_round,
 )
 
 
@@ -78,6 +79,7 @@ class WorkerIndexAsId(Rule):
 
     - It names a file, a port or a record of one process, in one invocation.
     - Each shard has its own backend, or the name also has the shard.
+    - It wraps round at 1,000 or more, as when it is hashed into a range of ports.
 
     ## Fix
 
@@ -136,6 +138,7 @@ class WorkerIndexAsId(Rule):
                     label="not bounded by the number of workers",
                     hint=words.for_a_pool,
                     related=list(callers(pick)),
+                    origin=(pick.site.file, pick.chain, pick.phase, pick.index, pick.size),
                     launch=launch,
                 )
         for use in suite.accesses(Listen, lambda listen: _wraps_round(listen.port)):
@@ -177,7 +180,7 @@ def _record_findings(record: SharedRecord) -> Iterator[Finding]:
 
 def _wraps_round(name: Term) -> bool:
     is_picked = any(operations(name, "get"))
-    return not is_picked and any("workerIndex" in kinds(each) for each in operations(name, "%"))
+    return not is_picked and wraps_round(name)
 
 
 def _wrapping(what: str, effect: Effect, launch: Launch) -> Finding:

@@ -76,4 +76,5 @@ class FlattenedExport(Rule):
                         else f"lacks the {lacking}",
                         hint=f"add {listing(list(values))} to the name",
                         related=list(callers(export.effect)),
+                        origin=(reporter.routine.site, export.effect.chain, export.destination),
                     )

@@ -27,7 +27,7 @@ from pwlint.model.jobs import CiJob
 from pwlint.model.launches import Launch, Project
 from pwlint.model.ordering import Dependency, LateCleanup
 from pwlint.model.overwrites import Overwrite
-from pwlint.model.records import SharedRecord
+from pwlint.model.records import SharedRecord, wraps_round
 from pwlint.model.reporters import RESULT_KINDS, Export, Reporter
 from pwlint.model.resources import callers, listing, values_for
 from pwlint.model.schedule import can_overlap
@@ -164,4 +164,5 @@ __all__ = [
     "values_for",
     "wiped_outputs",
     "without",
+    "wraps_round",
 ]

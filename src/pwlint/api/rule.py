@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from pwlint.fixes import Remedy
@@ -21,6 +21,7 @@ class Finding:
     Findings of one rule at one site are merged, so a rule may report a cause once per witness.
     A latent finding is safe only by today's circumstances, and is shown under `--strict`.
     `covers` are further places at which it replaces the findings of the rules that its rule supersedes.
+    `origin` names a cause that shows at several sites. Findings with one origin are reported as the first.
     """
 
     site: Site
@@ -33,6 +34,7 @@ class Finding:
     is_latent: bool = False
     fix: Remedy | None = None
     covers: Sequence[Site] = ()
+    origin: Hashable = None
 
     @property
     def runner(self) -> str:

@@ -23,7 +23,7 @@ ACCOUNT_WORDS = frozenset(
     """account admin buyer customer employee member person register registration seller signup staff
     subscriber user""".split()
 )
-_LOGIN_WORDS = frozenset("login signin logon session token authenticate oauth auth".split())
+_LOGIN_WORDS = frozenset("login signin logon session token authenticate authorize oauth auth".split())
 _SIGN_UP_WORDS = frozenset({"register", "registration", "signup"})
 _ACTION_WORDS = frozenset(
     """activate add assign availability available basket cancel cart change check checkout comment

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pwlint.api import Finding, Rule, Suite
@@ -18,6 +18,7 @@ class Cause:
     finding: Finding
     related: dict[Site, Note] = field(default_factory=dict)
     launches: dict[str, None] = field(default_factory=dict)
+    origins: set[Hashable] = field(default_factory=set)
 
     @property
     def sites(self) -> list[Site]:
@@ -41,6 +42,7 @@ def _merged(rule: Rule, findings: Iterable[Finding]) -> list[Cause]:
             for note in finding.related:
                 if note.site != finding.site:
                     cause.related.setdefault(note.site, note)
+            cause.origins.add(finding.origin)
             if finding.launch:
                 cause.launches[finding.launch.name] = None
     # A place that takes part in a real fault is not latent as well.
@@ -72,3 +74,19 @@ def most_specific(causes: Sequence[Cause], silenced: Sequence[Cause] = ()) -> li
         if (each.rule.name, each.finding.site, each.finding.is_latent) not in replaced
         and not any((name, each.finding.site) in reported for name in each.rule.yields_to)
     ]
+
+
+def one_per_origin(causes: Iterable[Cause]) -> list[Cause]:
+    """The first in the source speaks for the others, which become its related places."""
+    kept: dict[Hashable, Cause] = {}
+    for cause in sorted(causes, key=lambda each: each.finding.site):
+        site = cause.finding.site
+        origin = frozenset(cause.origins) if cause.origins and None not in cause.origins else site
+        first = kept.setdefault((cause.rule.name, cause.severity, cause.finding.is_latent, origin), cause)
+        if first is not cause:
+            first.related[site] = Note(site, "the same cause shows here")
+            for note in cause.related.values():
+                if note.site != first.finding.site:
+                    first.related.setdefault(note.site, note)
+            first.launches |= cause.launches
+    return list(kept.values())

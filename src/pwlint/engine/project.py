@@ -10,7 +10,7 @@ from pwlint.api import Rule
 from pwlint.engine.analysis import Analysis, analyse
 from pwlint.engine.coverage import Coverage
 from pwlint.engine.directives import may_hold_comments, read_directives
-from pwlint.engine.findings import Cause, most_specific, run_rule
+from pwlint.engine.findings import Cause, most_specific, one_per_origin, run_rule
 from pwlint.engine.identity import Identities, Identity
 from pwlint.engine.registry import load_rules
 from pwlint.engine.reporting import Reporting
@@ -136,7 +136,7 @@ def _run_rules(
 
     specific = most_specific([*filter(is_selected, left)], [*filter(is_selected, found)])
     reported = [cause for cause in specific if coverage.reports(cause.rule.name, cause.finding.site.file)]
-    return reported, [*problems, *dict.fromkeys(silencer.crashes)]
+    return one_per_origin(reported), [*problems, *dict.fromkeys(silencer.crashes)]
 
 
 def _bad_comments(coverage: Coverage, silencer: Silencer) -> Iterator[Cause]:

@@ -13,8 +13,9 @@ from pwlint.interpreter.keywords import arranged
 from pwlint.interpreter.machine import ABSENT, Frame, Machine, Spanned, evaluate, execute
 from pwlint.interpreter.members import set_member, stored_member
 from pwlint.interpreter.modules import export_of
-from pwlint.interpreter.promises import hold, lose_sight
+from pwlint.interpreter.promises import excuse, hold, lose_sight
 from pwlint.interpreter.replay import call_once
+from pwlint.interpreter.syntax import catches_its_failures
 from pwlint.interpreter.values import (
     Arr,
     Class,
@@ -118,8 +119,17 @@ def call_closure(
         promise.is_in_list = result.is_in_list
     if promise is None:
         return result
+    if is_written and _is_background_task(function, caller.function):
+        excuse(m, promise)
     promise.value = hold(promise, result)
     return promise
+
+
+def _is_background_task(function: ir.Function, caller: ir.Function | None) -> bool:
+    """A function that cannot wait starts one that cannot fail. In Python, that would not run at all."""
+    if caller is None or caller.is_async or caller.is_arrow or caller.takes_keywords:
+        return False
+    return function.is_async and catches_its_failures(function)
 
 
 def _result(m: Machine, frame: Frame, outer: int) -> Value:

@@ -73,3 +73,19 @@ def has_bare_call(node: ir.Node) -> bool:
         if isinstance(each, ir.Evaluate) and isinstance(each.value, (ir.Call, ir.Logical, ir.Conditional)):
             return True
     return False
+
+
+@lru_cache(_REMEMBERED)
+def catches_its_failures(function: ir.Function) -> bool:
+    """Whether all that it waits for stands in a `try` whose `catch` throws nothing."""
+    guarded = [
+        each.body
+        for each in function.body
+        if isinstance(each, ir.Try)
+        and each.handler
+        and not any(isinstance(node, ir.Throw) for node in walk([each.handler]))
+    ]
+    inside, in_all = (
+        sum(isinstance(node, ir.Await) for node in walk(each)) for each in (guarded, function.body)
+    )
+    return 0 < inside == in_all

@@ -41,6 +41,12 @@ class SharedFile(Resource[FileEffect]):
         text = describe(self.address)
         return text.removeprefix(self.launch.folder + "/")
 
+    @property
+    def common_calls(self) -> frozenset[tuple[Site, ...]] | None:
+        """The calls that lead to its writes, if a helper makes them all. Its other files have the same."""
+        chains = frozenset(each.effect.chain for each in self.writers)
+        return chains if all(chains) else None
+
     def doing(self, *actions: str) -> list[FileAccess]:
         return [each for each in self.accesses if each.effect.action in actions]
 

@@ -121,6 +121,8 @@ def late_cleanups(trace: Trace, effects: Sequence[Effect]) -> Iterator[LateClean
                 each
                 for each in (*records, *around)
                 if each is not change and each.action == "update" and each.collection == change.collection
+                # A request that is meant to be refused restores nothing.
+                if not each.may_fail
             ]
             if (
                 change.action == "update"

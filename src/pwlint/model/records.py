@@ -15,10 +15,32 @@ from pwlint.model.visibility import Visibility
 from pwlint.trace.effects import RecordEffect
 from pwlint.trace.files import Routine, Trace
 from pwlint.trace.operators import substitute
-from pwlint.trace.terms import Hole, Op, Term, describe, holes, is_fresh, kinds, literals, operation
+from pwlint.trace.terms import (
+    Hole,
+    Op,
+    Term,
+    describe,
+    holes,
+    is_fresh,
+    kinds,
+    literals,
+    operation,
+    operations,
+)
 from pwlint.trace.words import nouns_of
 
 RecordAccess = Access[RecordEffect]
+
+_MORE_THAN_ANY_RUN_STARTS = 1000
+
+
+def wraps_round(name: Term) -> bool:
+    """Whether it holds `workerIndex` modulo a number that the processes of a run can reach."""
+    return any(
+        "workerIndex" in kinds(each)
+        and not (isinstance(each.args[1], (int, float)) and each.args[1] >= _MORE_THAN_ANY_RUN_STARTS)
+        for each in operations(name, "%")
+    )
 
 
 @dataclass(eq=False, kw_only=True)

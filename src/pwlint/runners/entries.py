@@ -14,6 +14,7 @@ from pwlint.interpreter.survey import Survey
 from pwlint.interpreter.values import Class
 from pwlint.runners.configs import Configs, read_config
 from pwlint.runners.declarations import Declarations
+from pwlint.runners.missing_imports import missing_imports
 from pwlint.runners.reporters import is_reporter, run_reporter
 from pwlint.runners.sites import site_table
 from pwlint.runners.sources import ProjectSources
@@ -56,6 +57,8 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     if entry.role == "module" and not trace.tests and not may_fail_alone:
         # A helper is traced for its sites alone. What it does counts where a spec loads it.
         trace = Trace(m.entry, modules=trace.modules, problems=trace.problems, fixtures=trace.fixtures)
+    if entry.role == "module" and not declared.tests:
+        trace.problems = sorted({*trace.problems, *missing_imports(sources, entry.path)})
     trace.sites = site_table(m, definitions, lambda path: bool(PLAYWRIGHT_IMPORT.search(sources.text(path))))
     trace.uses_playwright |= m.state(Usage).is_imported
     return trace

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from pwlint.model.accesses import Access, Reach
 from pwlint.model.executions import Execution
 from pwlint.model.ordering import Dependency
+from pwlint.model.records import wraps_round
 from pwlint.model.sharing import Contended
 from pwlint.model.survey import separation
-from pwlint.model.survey.records import wrapping, wraps_round
+from pwlint.model.survey.records import wrapping
 from pwlint.model.survey.scope import Scope
 from pwlint.model.survey.separation import encounter, held, held_or_alone, holds_between, is_written_once, who
 from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface

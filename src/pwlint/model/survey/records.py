@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pwlint.model.records import SharedRecord
+from pwlint.model.records import SharedRecord, wraps_round
 from pwlint.model.survey import separation
 from pwlint.model.survey.advice import Advice
 from pwlint.model.survey.leftovers import record_leftover
@@ -10,11 +10,7 @@ from pwlint.model.survey.scope import Scope
 from pwlint.model.survey.separation import encounter, held_or_alone, is_written_once, unsharded, who
 from pwlint.model.survey.subjects import LAYER_OF, subject_of
 from pwlint.model.survey.surfaces import Judgement, Surface, WayOut
-from pwlint.trace.terms import Term, describe, kinds, operations
-
-
-def wraps_round(name: Term) -> bool:
-    return any("workerIndex" in kinds(each) for each in operations(name, "%"))
+from pwlint.trace.terms import describe
 
 
 def wrapping(advice: Advice, way_out: WayOut) -> Judgement:
