@@ -72,6 +72,13 @@ def _language() -> Language:
     return tree_sitter.Language(tree_sitter_yaml.language())
 
 
+def _is_too_deep(source: bytes) -> bool:
+    """The parser overruns a buffer at about 250 open blocks, and two can open in one column."""
+    margins = set(re.findall(rb"(?<![^\r\n])(?:\xef\xbb\xbf)?[-?: \t]*", source))
+    columns = {mark.start() for margin in margins for mark in re.finditer(rb"[-?:](?=\s)|\Z", margin)}
+    return len(columns) > DEEPEST_NESTING or bool(re.search(rb"[\[{]{%d}" % DEEPEST_NESTING, source))
+
+
 def _parse(source: bytes) -> Node:
     import tree_sitter
 
@@ -79,6 +86,8 @@ def _parse(source: bytes) -> Node:
 
 
 def comments_with(word: bytes, path: str, source: bytes) -> list[tuple[Site, str]]:
+    if _is_too_deep(source):
+        return []
     root = _parse(source)
     found = {}
     for match in re.finditer(re.escape(word), source):
@@ -107,10 +116,7 @@ def _comment_start(node: Node, source: bytes, inside: int) -> int | None:
 
 def read_yaml(path: str, source: bytes) -> Yaml:
     """The file's last document. Raises Refusal."""
-    # The parser's own stack has room for only so many levels.
-    if re.search(
-        rb"[\[{]{%d}|(?:- ){%d}|\n {%d}\S" % (DEEPEST_NESTING, DEEPEST_NESTING, DEEPEST_NESTING * 2), source
-    ):
+    if _is_too_deep(source):
         raise Refusal(Problem(Site(path, 0, 0), "limit", f"nested more than {DEEPEST_NESTING} deep"))
     root = _parse(source)
     if root.has_error:
@@ -194,5 +200,6 @@ def _scalar(kind: str, text: str) -> str:
     text = re.sub(r"[ \t]*\n\s*", " ", text)
     if kind == "double_quote_scalar":
         with suppress(ValueError):
-            return str(json.loads(text, strict=False))
+            # Half a surrogate pair, which can be neither printed nor cached, becomes a question mark.
+            return str(json.loads(text, strict=False)).encode(errors="replace").decode()
     return text if kind == "plain_scalar" else text[1:-1].replace("''", "'")

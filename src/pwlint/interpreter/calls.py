@@ -34,6 +34,7 @@ from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Op, is_nullish
 
 DEEPEST_CALL = 40
+_MOST_RETURNS = 200
 THROWN = "thrown"
 
 
@@ -135,6 +136,9 @@ def _is_background_task(function: ir.Function, caller: ir.Function | None) -> bo
 def _result(m: Machine, frame: Frame, outer: int) -> Value:
     if not frame.results:
         return Foreign(THROWN, m.tick(), m.epoch)
+    if len(frame.results) > _MOST_RETURNS:
+        lose_sight(m.array([value for _, value in frame.results]))
+        return m.unknown()
     result = frame.results[-1][1]
     for regions, value in frame.results[-2::-1]:
         result = merge(m, condition_of(m, regions[outer:]), value, result)

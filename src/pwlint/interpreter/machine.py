@@ -146,6 +146,7 @@ class Machine:
         self.promised: list[tuple[AnyEffect, Promise]] = []
         self.survey = Survey(Knowledge())
         self.total_steps = 0
+        self.open_loads = 0
         self._states: dict[type, Any] = {}
 
         self.serial = 1
@@ -284,6 +285,8 @@ class Machine:
         effect.chain = tuple(
             Site(frame.file, frame.node.start, frame.node.end) for frame in self.frame.stack() if frame.node
         )
+        # The chains are most of a trace's size, so they are paid for from the file's budget.
+        self.total_steps += len(effect.chain)
         effect.regions = self.regions
         effect.serial = self.tick()
         effect.phase = self.phase
@@ -343,6 +346,7 @@ class Machine:
     def at_load_time(self, path: str) -> Iterator[None]:
         """A module loads once and for good, whatever branch or test first needs it."""
         is_nested = self.serial < 0
+        self.open_loads += 1
         saved = self.journal, self.journal_born, self.resized, self.oldest_change
         self.journal, self.journal_born, self.resized = {}, _LOADING_STARTS, []
         if not is_nested:
@@ -352,6 +356,7 @@ class Machine:
                 self.file, self.phase = path, "setup"
                 yield
         finally:
+            self.open_loads -= 1
             self.journal, self.journal_born, self.resized, self.oldest_change = saved
             if not is_nested:
                 self.serial, self._other_serial = self._other_serial, self.serial

@@ -8,6 +8,7 @@ from pwlint.interpreter.members import stored_member
 from pwlint.interpreter.values import SCALARS, Module, Obj, Scope, Value
 
 _DEEPEST_REEXPORT = 30
+_DEEPEST_LOAD = 300
 
 
 def load(m: Machine, path: str) -> Module:
@@ -17,6 +18,10 @@ def load(m: Machine, path: str) -> Module:
     m.problems.update(code.problems)
     with m.at_load_time(path):
         module = m.modules[path] = Module(code, m.tick())
+        if m.open_loads > _DEEPEST_LOAD:
+            m.give_up(m.loading.site, f"imports nest more than {_DEEPEST_LOAD} deep")
+            module.scope.slots.update({name: m.unknown() for name in code.variables})
+            return module
         module.scope.slots.update(dict.fromkeys(code.variables))
         for entry in code.imports:
             target = None if entry.is_type else m.sources.locate(entry.specifier, path)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from pwlint.fixes import MoveToTestFolder
 from pwlint.model.accesses import Access, Meeting, Reach, access, are_in_series, clearest
@@ -52,7 +53,10 @@ class SharedFile(Resource[FileEffect]):
 
     @cached_property
     def writers(self) -> list[FileAccess]:
-        writers = [each for each in self.doing("write") if not _holds_file_lock(each)]
+        locked_from = cache(_first_file_lock)
+        writers = [
+            each for each in self.doing("write") if each.effect.serial <= locked_from(each.execution.routine)
+        ]
         first_phase = min((_phase(each) for each in writers), default=0)
         # Code that writes only a missing file does nothing once a setup has made it.
         return [
@@ -185,9 +189,9 @@ def _fills_if_missing(each: FileAccess) -> bool:
     )
 
 
-def _holds_file_lock(each: FileAccess) -> bool:
-    earlier = (effect for effect in each.execution.routine.effects if effect.serial < each.effect.serial)
-    return any(isinstance(effect, FileEffect) and effect.action == "lock" for effect in earlier)
+def _first_file_lock(routine: Routine) -> float:
+    locks = (each for each in routine.effects if isinstance(each, FileEffect) and each.action == "lock")
+    return min((lock.serial for lock in locks), default=math.inf)
 
 
 @dataclass(frozen=True)

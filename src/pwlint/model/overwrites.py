@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TYPE_CHECKING, cast
 
 from pwlint.model.accesses import Access, are_in_series
@@ -18,6 +19,7 @@ from pwlint.trace.terms import Op, Term, describe, holes, kinds, operations
 if TYPE_CHECKING:
     from pwlint.model.suite import Suite
 
+_MOST_LOOPED_WRITES = 200
 _BLANKS = ("", "[]", "{}")
 _CHANGES_BY_PASS = frozenset({"carried", "counter", "index"})
 _DIFFERS_BY_EXECUTION = frozenset({"project", "use", "retry", "repeat"})
@@ -115,7 +117,7 @@ def overwrites(effects: Sequence[AnyEffect]) -> Iterator[Overwrite]:
         writes = [each for each in history if isinstance(each, FileEffect) and _is_version(each)]
         found = [
             *_in_sequence(writes, history),
-            *(each for write in writes for each in _in_loop(write, history)),
+            *(each for write in writes[:_MOST_LOOPED_WRITES] for each in _in_loop(write, history)),
         ]
         # Elsewhere, only the copies that `attach` made lie in the test's folder.
         yield from (each for each in found if is_in_test_folder(path) or each.label)
@@ -146,7 +148,8 @@ def _in_sequence(writes: list[FileEffect], history: list[FileEffect | Attach]) -
         end = next(
             (each.serial for each in writes if each.serial > write.serial and not write.excludes(each)), None
         )
-        return [each for each in history if write.serial < each.serial and (end is None or each.serial < end)]
+        until_then = takewhile(lambda each: end is None or each.serial < end, history)
+        return [each for each in until_then if write.serial < each.serial]
 
     for index, second in enumerate(writes[:50]):
         earlier = [first for first in writes[:index] if not first.excludes(second)]

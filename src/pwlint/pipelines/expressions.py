@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+
 from pwlint.trace.pipelines import is_settled, marker, may_vary
 
 _TOKEN = re.compile(r"\s*('(?:[^']|'')*'|-?\d+(?:\.\d+)?|[A-Za-z_*][\w-]*|&&|\|\||[=!<>]=|[()\[\].,!<>])")
@@ -64,10 +66,13 @@ def evaluate(expression: str, contexts: Mapping[str, Any]) -> Any:
 
 def expand(text: str, contexts: Mapping[str, Any]) -> Any:
     """A text that is one expression keeps the type of its value."""
+    # An opening with no end would be followed to the end of the text, once for each.
+    closed = text.rfind("}}") + 2 if "}}" in text else 0
     found = _EMBEDDED.match(text.strip())
     if found and found.end() == len(text.strip()):
         return evaluate(found[1], contexts)
-    return _EMBEDDED.sub(lambda each: as_text(evaluate(each[1], contexts)), text)[:_LONGEST_TEXT]
+    expanded = _EMBEDDED.sub(lambda each: as_text(evaluate(each[1], contexts)), text[:closed])
+    return (expanded + text[closed:])[:_LONGEST_TEXT]
 
 
 class _Reader:
@@ -162,7 +167,7 @@ def _function(name: str, args: list[Any]) -> Any:
     texts = [as_text(arg).lower() for arg in args]
     match name:
         case "fromjson":
-            return json.loads(as_text(args[0]))
+            return msgspec.json.decode(as_text(args[0]))
         case "contains":
             return texts[1] in (
                 [as_text(item).lower() for item in args[0]] if isinstance(args[0], list) else texts[0]

@@ -13,19 +13,19 @@ from pwlint.workspace.globs import compile_js_regex
 _GROUP_REFERENCE = re.compile(r"\$(\d|&|\$)")
 
 
-def _pattern(term: Term) -> tuple[re.Pattern[str], bool]:
+def _pattern(term: Term, text: str) -> tuple[re.Pattern[str], bool]:
     """The compiled pattern, and whether it is global."""
     if isinstance(term, str):
         return re.compile(re.escape(term)), False
     if isinstance(term, Op) and term.name == "regex":
         source, flags = map(str, term.args)
-        if compiled := compile_js_regex(source, flags):
+        if compiled := compile_js_regex(source, flags, text):
             return compiled, "g" in flags
     raise ValueError(term)
 
 
 def _replace(text: str, search: Term, replacement: str, everywhere: bool = False) -> Term:
-    pattern, is_global = _pattern(search)
+    pattern, is_global = _pattern(search, text)
     if len(text) * len(replacement) > LONGEST_TEXT * 50:
         raise ValueError(text)
 
@@ -37,12 +37,12 @@ def _replace(text: str, search: Term, replacement: str, everywhere: bool = False
 
 
 def _split(text: str, separator: Term, limit: int | None = None) -> Term:
-    parts = list(text) if separator == "" else _pattern(separator)[0].split(text)
+    parts = list(text) if separator == "" else _pattern(separator, text)[0].split(text)
     return operation("list", parts[:limit])
 
 
 def _match(text: str, search: Term) -> Term:
-    pattern, is_global = _pattern(search)
+    pattern, is_global = _pattern(search, text)
     found = list(pattern.finditer(text))
     if not found:
         return None
@@ -119,7 +119,7 @@ METHODS: dict[str, Callable[..., Term]] = {
     "startsWith": str.startswith,
     "substr": lambda text, start, length=None: text[start:][:length],
     "substring": _substring,
-    "test": lambda regex, text: bool(_pattern(regex)[0].search(text)),
+    "test": lambda regex, text: bool(_pattern(regex, text)[0].search(text)),
     "toLocaleLowerCase": str.lower,
     "toLocaleUpperCase": str.upper,
     "toLowerCase": str.lower,

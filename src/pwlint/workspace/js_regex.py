@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import sys
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
+from itertools import takewhile
+from math import prod
 
 from msgspec import Struct
 
@@ -21,6 +24,7 @@ _SHORTHANDS: dict[str, _Ranges] = {
 }
 # Backtracking over an ambiguous group grows exponentially with its number of repeats.
 _MAX_AMBIGUOUS_REPEATS = 4
+_MOST_ATTEMPTS = 10**8
 
 
 class _Untranslatable(Exception):
@@ -31,16 +35,28 @@ class _Piece(Struct):
     text: str
     first: str | None = None  # The character that every match starts with, if there is one.
     ambiguous: bool = False  # Whether it may match in several ways from one position.
+    ways: Callable[[str], int] = lambda subject: 1  # At most how many, in a given text.
+    is_literal: bool = False
+    repeated: _Piece | None = None  # What it matches a varying number of times.
+
+
+def compile_js_regex(pattern: str, flags: str, subject: str = "") -> re.Pattern[str] | None:
+    """None if the regex is invalid, has no equal in Python, or may backtrack for long in `subject`."""
+    if (translated := _translated(pattern, flags)) is None:
+        return None
+    compiled, whole = translated
+    starts = 1 if pattern.startswith("^") and "|" not in pattern and "m" not in flags else len(subject)
+    return compiled if starts * whole.ways(subject) <= _MOST_ATTEMPTS else None
 
 
 @lru_cache(maxsize=1024)
-def compile_js_regex(pattern: str, flags: str) -> re.Pattern[str] | None:
-    """None if the regex is invalid, has no equal in Python, or risks catastrophic backtracking."""
+def _translated(pattern: str, flags: str) -> tuple[re.Pattern[str], _Piece] | None:
     if not set(flags) <= set("dgimsuvy"):
         return None
     try:
-        text = _Translator(pattern, flags).translate()
-        return re.compile(rf"\A(?:{text})" if "y" in flags else text, re.IGNORECASE if "i" in flags else 0)
+        whole = _Translator(pattern, flags).translate()
+        text = rf"\A(?:{whole.text})" if "y" in flags else whole.text
+        return re.compile(text, re.IGNORECASE if "i" in flags else 0), whole
     except (_Untranslatable, re.error, ValueError, OverflowError, RecursionError):
         return None
 
@@ -52,11 +68,11 @@ class _Translator:
         self._unicode = "u" in flags or "v" in flags
         self._at = 0
 
-    def translate(self) -> str:
+    def translate(self) -> _Piece:
         piece = self._alternatives()
         if self._at < len(self._pattern):
             raise _Untranslatable
-        return piece.text
+        return piece
 
     def _take(self, syntax: str) -> re.Match[str] | None:
         match = re.compile(syntax, re.DOTALL | re.ASCII).match(self._pattern, self._at)
@@ -78,14 +94,29 @@ class _Translator:
             return options[0]
         overlap = len({option.first for option in options} - {None}) < len(options)
         ambiguous = overlap or any(option.ambiguous for option in options)
-        return _Piece("|".join(option.text for option in options), None, ambiguous)
+
+        def ways(subject: str) -> int:
+            counts = [option.ways(subject) for option in options]
+            return sum(counts) if overlap else max(counts)
+
+        return _Piece("|".join(option.text for option in options), None, ambiguous, ways)
 
     def _sequence(self) -> _Piece:
         pieces = []
         while self._pattern[self._at : self._at + 1] not in ("", "|", ")"):
             pieces.append(self._repeated(self._atom()))
         text = "".join(piece.text for piece in pieces)
-        return _Piece(text, pieces[0].first if pieces else None, any(piece.ambiguous for piece in pieces))
+        ambiguous = any(piece.ambiguous for piece in pieces)
+        factors = [piece.ways for piece in pieces if not piece.is_literal]
+        for index, piece in enumerate(pieces):
+            if piece.repeated:
+                after = "".join(each.text for each in takewhile(lambda p: p.is_literal, pieces[index + 1 :]))
+                factors.append(partial(_stops, piece.repeated.text, after))
+
+        def ways(subject: str) -> int:
+            return prod(factor(subject) for factor in factors)
+
+        return _Piece(text, pieces[0].first if pieces else None, ambiguous, ways)
 
     def _repeated(self, atom: _Piece) -> _Piece:
         quantifier = self._take(_QUANTIFIER)
@@ -95,7 +126,15 @@ class _Translator:
         limit = "1" if symbol == "?" else most if comma else least
         if atom.ambiguous and (not limit or int(limit) > _MAX_AMBIGUOUS_REPEATS):
             raise _Untranslatable
-        return _Piece(atom.text + quantifier[0], None, atom.ambiguous or bool(symbol or comma))
+        varies = bool(symbol or comma)
+
+        def ways(subject: str) -> int:
+            if limit == "1":
+                return atom.ways(subject) + varies
+            return prod([min(atom.ways(subject), _MOST_ATTEMPTS + 1)] * (int(limit) if atom.ambiguous else 1))
+
+        repeated = atom if varies and limit != "1" else None
+        return _Piece(atom.text + quantifier[0], None, atom.ambiguous or varies, ways, repeated=repeated)
 
     def _atom(self) -> _Piece:
         if self._take(_QUANTIFIER):  # Nothing to repeat. Python would read `a++` as possessive.
@@ -128,8 +167,8 @@ class _Translator:
         if not self._take(r"\)"):
             raise _Untranslatable
         if opening in ("(?=", "(?!", "(?<=", "(?<!"):  # A lookaround is never entered again to backtrack.
-            return _Piece(f"{opening}{body.text})")
-        return _Piece(f"{opening}{body.text})", body.first, body.ambiguous)
+            return _Piece(f"{opening}{body.text})", ways=body.ways)
+        return _Piece(f"{opening}{body.text})", body.first, body.ambiguous, body.ways)
 
     def _escaped_atom(self) -> _Piece:
         if self._take("b"):
@@ -188,7 +227,16 @@ class _Translator:
 
 
 def _literal(character: str) -> _Piece:
-    return _Piece(re.escape(character), character.lower())
+    return _Piece(re.escape(character), character.lower(), is_literal=True)
+
+
+def _stops(repeated: str, after: str, subject: str) -> int:
+    """At most how many places a repeat can stop at and go on, with the literal text that comes `after`."""
+    places = len(re.findall(f"(?i)(?={after})", subject)) if after else len(subject) + 1
+    if repeated.startswith("("):  # A group may refer to another, and so cannot be tried alone.
+        return max(places, 1)
+    longest = max(map(len, re.findall(f"(?i)(?:{repeated})+", subject)), default=0)
+    return max(min(places, longest + 1), 1)
 
 
 def _spell(members: str | _Ranges) -> str:
