@@ -143,7 +143,7 @@ TYPESCRIPT = {
     ),
     "type cycle": ts(
         "",
-        "type A = B | B; type B = A & A; interface C extends C {} export function f(a: A, c: C) { a.b(c.d); }",
+        "type A = B | B; type B = A & A; interface C extends C {}export function f(a: A, c: C) { a.b(c.d); }",
     ),
     "import cycle": ts("x(); y.z()", "import { x, y } from './c';")
     | {
@@ -156,7 +156,8 @@ TYPESCRIPT = {
     | {f"m{n}.ts": f"import {{ x as y }} from './m{n + 1}'; export const x = y;" for n in range(1500)},
     "alias cycle": ts("x(); y()", "import { x } from '@a/x'; import { y } from '#a';")
     | {
-        "tsconfig.json": '{"extends": "./other.json", "compilerOptions": {"paths": {"@a/*": ["@b/*"], "@b/*": ["@a/*"]}}}',
+        "tsconfig.json": '{"extends": "./other.json", '
+        '"compilerOptions": {"paths": {"@a/*": ["@b/*"], "@b/*": ["@a/*"]}}}',
         "other.json": '{"extends": ["./tsconfig.json", "./other.json"]}',
         "package.json": '{"imports": {"#a": "#b", "#b": "#a"}}',
     },
@@ -235,7 +236,8 @@ PYTHON = {
     ),
     "plugin cycle": py("pass")
     | {
-        "odd/conftest.py": "from conftest import *\nfrom test_b import *\npytest_plugins = ['one', 'conftest']",
+        "odd/conftest.py": "from conftest import *\nfrom test_b import *\n"
+        "pytest_plugins = ['one', 'conftest']",
         "odd/one.py": "pytest_plugins = ['two', 'one']",
         "odd/two.py": "pytest_plugins = ['one', 'conftest']",
     },
