@@ -9,6 +9,7 @@ from pwlint.cli.main import main
 from pwlint.engine import run
 from pwlint.options import Options
 from pwlint.runners import sources
+from pwlint.runners.pytest.session import Session
 from pwlint.testing import check_folder, read_cases
 
 CASES = read_cases(Path(__file__).parents[2] / "corpus" / "cases" / "python")
@@ -60,6 +61,22 @@ def test_unrelated_python_is_not_parsed(tmp_path, monkeypatch):
     write(tmp_path, {"e2e/test_a.py": SERVER, **unrelated})
     assert check_folder(tmp_path, ["--select", "all"]).tests == 2
     assert [Path(path).name for path in parsed] == ["test_a.py"]
+
+
+def test_tests_that_cannot_reach_playwright_are_not_interpreted(tmp_path, monkeypatch):
+    started, run = [], Session.run
+    monkeypatch.setattr(Session, "run", lambda self: started.append(Path(self.m.entry).name) or run(self))
+    files = {
+        "pytest.ini": "[pytest]\npythonpath = .",
+        "app/views.py": "def page(): return 'playwright'",
+        "app/browsing.py": "from playwright.sync_api import sync_playwright",
+        "test_unit.py": "from app import views\ndef test_page(): assert views.page() == 'playwright'",
+        "test_by_helper.py": "from app import browsing\ndef test_page(): browsing.sync_playwright()",
+        "test_by_fixture.py": "def test_home(page): page.goto('/')",
+    }
+    write(tmp_path, files)
+    assert check_folder(tmp_path).tests == 2
+    assert started == ["test_by_fixture.py", "test_by_helper.py"]
 
 
 @pytest.mark.parametrize("seed", range(60))

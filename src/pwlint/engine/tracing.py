@@ -123,15 +123,16 @@ class Tracer:
             jobs, initializer=_start_worker, initargs=self._sources.workspace.arguments
         )
         try:
-            for traced in pool.map(_trace_batch, batches):
-                yield from traced
-        except KeyboardInterrupt:
-            # The workers ignore the signal, and one may be deep in a long file.
+            # Not `map`, whose cancelled futures make Python 3.11 print a traceback when the workers end.
+            for future in [pool.submit(_trace_batch, batch) for batch in batches]:
+                yield from future.result()
+        except BaseException:
+            # The workers ignore Ctrl-C, and one may be deep in a long file.
             for worker in set(active_children()) - others:
                 worker.terminate()
             raise
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown()
             _worker_sources.clear()
 
 

@@ -23,7 +23,7 @@ from pwlint.knowledge import Knowledge
 from pwlint.trace.terms import Term
 from pwlint.workspace.paths import is_absolute
 
-_PLAYWRIGHT = ("playwright", "pytest_playwright", "pytest_playwright_asyncio", "patchright")
+PLAYWRIGHT_PACKAGES = {"playwright", "pytest_playwright", "pytest_playwright_asyncio", "patchright"}
 _PACKAGE = "npm:"
 
 
@@ -36,7 +36,7 @@ class PythonCatalog(Catalog):
 
     def package(self, m: Machine, specifier: str) -> Value:
         top = specifier.partition(".")[0]
-        if top in _PLAYWRIGHT:
+        if top in PLAYWRIGHT_PACKAGES:
             m.state(playwright_api.Usage).is_imported = True
             return m.known("py.playwright")
         if f"py.{top}" in NAMESPACES:
@@ -58,7 +58,7 @@ class PythonCatalog(Catalog):
         return Foreign("", m.tick(), m.epoch, key=name)
 
     def instance(self, m: Machine, specifier: str, path: Sequence[str]) -> Value:
-        if specifier.partition(".")[0] not in _PLAYWRIGHT or not path:
+        if specifier.partition(".")[0] not in PLAYWRIGHT_PACKAGES or not path:
             return None
         m.state(playwright_api.Usage).is_imported = True
         return m.known(path[-1]) if path[-1] in playwright_api.classes() else None

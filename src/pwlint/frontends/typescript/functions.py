@@ -40,7 +40,7 @@ def function(cx: Context, node: Node) -> ir.Function:
         lowered.body += cx.statements(body.named_children)
     else:
         lowered.body.append(ir.Return(cx.expression(body)))
-    _type_results(annotation_of(node.child_by_field_name("return_type"), cx.source), lowered.body)
+    _type_results(cx, annotation_of(node.child_by_field_name("return_type"), cx.source), lowered.body)
     if cx.variables:
         # `var x` in a function with a parameter `x` is that parameter.
         parameters = {name for param in lowered.params for name in bound_names(param.target)}
@@ -51,9 +51,12 @@ def function(cx: Context, node: Node) -> ir.Function:
     return lowered
 
 
-def _type_results(annotation: ir.Annotation | None, body: list[ir.Stmt]) -> None:
+def _type_results(cx: Context, annotation: ir.Annotation | None, body: list[ir.Stmt]) -> None:
     """Only for the types that lead to a page: any other would have its module loaded for nothing."""
-    if annotation and annotation.path[-1:] and annotation.path[-1] in _BROWSER_TYPES:
+    if annotation is None or not annotation.path:
+        return
+    written = annotation.path[-1]
+    if next((each.name for each in cx.module.imports if each.local == written), written) in _BROWSER_TYPES:
         for statement in body:
             if isinstance(statement, ir.Return) and statement.value is not None:
                 statement.value = ir.Cast(statement.value, annotation)

@@ -74,7 +74,9 @@ def clash_surface(clash: FolderClash) -> Surface:
 
 
 def _declared_at(run: Execution, clash: FolderClash) -> Site:
-    return run.test.site if run.test and clash.first.project is clash.second.project else run.project.site
+    if run.test and clash.first.project is clash.second.project:
+        return run.test.titled_at or run.test.site
+    return run.project.site
 
 
 def destination_surfaces(launch: Launch, root: str) -> Iterator[Surface]:

@@ -10,7 +10,7 @@ from pwlint.interpreter.survey import Survey
 from pwlint.runners.entries import trace_of
 from pwlint.runners.pytest import context
 from pwlint.runners.pytest.collection import Collection
-from pwlint.runners.pytest.plugins import PLAYWRIGHT
+from pwlint.runners.pytest.reach import may_import_it, uses_its_fixtures
 from pwlint.runners.pytest.session import Session
 from pwlint.runners.sources import ProjectSources
 from pwlint.trace.files import Entry, Trace
@@ -23,13 +23,14 @@ def trace_python(sources: ProjectSources, entry: Entry) -> Trace:
     context.become(m, context.DISTRIBUTED)
     collection = Collection(m, sources)
     collection.collect()
+    has_fixtures = uses_its_fixtures(collection)
+    may_reach = has_fixtures or may_import_it(sources, collection)
     # What a conftest imports for other tests says nothing about these.
-    m.state(Usage).is_imported = b"playwright" in sources.text(entry.path)
-    routines = [m.loading, *Session(m, collection).run()]
+    m.state(Usage).is_imported = has_fixtures or (may_reach and b"playwright" in sources.text(entry.path))
+    routines = [m.loading, *Session(m, collection).run()] if may_reach else []
     settle_fates(m)
     trace = trace_of(m)
     trace.problems += collection.config.problems
-    trace.uses_playwright |= any(each in PLAYWRIGHT for item in collection.items for each in item.fixtures)
     if trace.uses_playwright:
         trace.fixtures = sorted({fixture.name for fixture in collection.fixtures})
         trace.groups, trace.tests = collection.groups, collection.tests
