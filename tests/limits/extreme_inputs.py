@@ -168,6 +168,7 @@ TYPESCRIPT = {
     "testMatch stars": config("testMatch: /" + "a*" * 30 + "b/, testIgnore: /" + "a?" * 40 + "a{40}b/"),
     "testMatch glob": config("testMatch: '" + "*a" * 30 + "b'"),
     "testMatch extglob": config("testMatch: '+(a|aa|+(a))b'"),
+    "testMatch overlapping choices": config("testMatch: ['+(a|aa)b', '+(*a)b', '*(*)b']"),
     "testMatch braces": config("testMatch: '" + "{a,b}" * 40 + "'"),
     "replace": shot(f"'{SUBJECT}'.replace(/^(a|aa)+$/, '').replace(/{'.*' * 30}b/, '')"),
     "replace in long text": shot("'a'.repeat(19000).replace(/a*a*a*b/, '')"),

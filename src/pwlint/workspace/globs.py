@@ -10,13 +10,24 @@ from pwlint.workspace.js_regex import compile_js_regex
 
 __all__ = ["compile_js_regex", "matches", "regex_search"]
 
-# Backtracking grows exponentially with the stars in one name, and with a repeat inside a repeat.
-_BACKTRACKS = re.compile(r"(?:\*[^*/,|]+){7}|[*+]\([^)]*(?:\*|\+\()")
+# Backtracking grows exponentially with the stars in one name, and with the passes of a repeat.
+_MANY_STARS = re.compile(r"(?:\*[^*/,|]+){7}")
+_REPEATED_CHOICES = re.compile(r"[*+]\(([^)]*[|*(][^)]*)\)")
+_MOST_PASSES = 20
 
 
 def matches(pattern: str, path: str) -> bool:
     """Whether a glob matches the end of an absolute path, in any letter case."""
-    return _matcher(pattern)(path)
+    return not _repeats_too_often(pattern, path) and _matcher(pattern)(path)
+
+
+def _repeats_too_often(pattern: str, path: str) -> bool:
+    """Each pass of `+(a|b*)` takes the literal text of one choice, from one name of the path."""
+    for choices in _REPEATED_CHOICES.findall(pattern.lower()):
+        literals = [max(re.split(r"[*+?@!(]", choice), key=len) for choice in choices.split("|")]
+        if any(sum(map(name.count, literals)) > _MOST_PASSES for name in path.lower().split("/")):
+            return True
+    return False
 
 
 def regex_search(pattern: str, flags: str, text: str) -> bool | None:
@@ -30,7 +41,7 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
     from wcmatch import glob
     from wcmatch._wcparse import PatternLimitException
 
-    if _BACKTRACKS.search(pattern):
+    if _MANY_STARS.search(pattern):
         return lambda path: False
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.EXTGLOB | glob.BRACE | glob.IGNORECASE | glob.FORCEUNIX
     try:
