@@ -169,6 +169,9 @@ TYPESCRIPT = {
     "testMatch glob": config("testMatch: '" + "*a" * 30 + "b'"),
     "testMatch extglob": config("testMatch: '+(a|aa|+(a))b'"),
     "testMatch overlapping choices": config("testMatch: ['+(a|aa)b', '+(*a)b', '*(*)b']"),
+    "testMatch empty repeats": config("testMatch: [/(?:){999999999}x/, /(((?:){9999}){9999}){9999}x/]"),
+    "testMatch many groups": config(f"testMatch: ['{'?(a)' * 40}b', '{'!(b)' * 20}b']"),
+    "nesting in each call": ts("f0()", each("function f#() { " + "[" * 150 + "f§()" + "]" * 150 + " }", 39)),
     "testMatch braces": config("testMatch: '" + "{a,b}" * 40 + "'"),
     "replace": shot(f"'{SUBJECT}'.replace(/^(a|aa)+$/, '').replace(/{'.*' * 30}b/, '')"),
     "replace in long text": shot("'a'.repeat(19000).replace(/a*a*a*b/, '')"),
@@ -199,6 +202,7 @@ PYTHON = {
     "doubled by joining": py_shot("s", "s = 'ab'\n" + "s = os.path.join(s, s)\n" * 64),
     "doubled list": py_shot("''.join(a)", "a = ['a']\n" + "a += a\na = a * 2\na.extend(a)\n" * 64),
     "doubled object": py_shot("json.dumps(o) + str(o == o)", "o = {}\n" + "o = {'a': o, 'b': [o]}\n" * 64),
+    "half a character by format": py_shot("f'{55296:c}'"),
     "squared number": py_shot("str(n)", "n = 99\n" + "n = n * n\n" * 64),
     "huge numbers": py_shot(
         "'a' * 10**12 + str(9**9**9) + str(1 << 10**12) + str(list(range(10**12))) + f'{1:9999999999}'"
@@ -258,6 +262,11 @@ PYTHON = {
 }
 WORKFLOWS = {
     "alias bomb": {".gitlab-ci.yml": "a0: &a0 x\n" + each("a§: &a§ [*a#, *a#, *a#]\n", 60)},
+    "alias bomb of long text": {
+        ".github/workflows/odd.yml": f"a0: &a0 {'x' * 1_000_000}\n"
+        + each("a§: &a§ [*a#, *a#, *a#]\n", 9)
+        + "jobs: { a: { strategy: { matrix: { b: [*a9] } }, steps: [{ run: pytest }] } }"
+    },
     "merge bomb": {
         ".gitlab-ci.yml": "a0: &a0 { b: x }\n" + each("a§: &a§ { <<: [*a#, *a#], b§: *a# }\n", 60)
     },

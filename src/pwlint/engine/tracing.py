@@ -52,6 +52,9 @@ def _trace(sources: ProjectSources, entry: Entry) -> _Traced:
             trace = _runner_for(entry)(sources, entry)
             trace.problems += [each for each in sources.resolver.problems if each.site.file in consulted]
             encoded = msgspec.msgpack.encode(trace)
+        except RecursionError:
+            problem = Problem(Site(entry.path, 0, 0), "limit", "code and calls together nest too deep")
+            encoded = msgspec.msgpack.encode(Trace(entry.path, problems=[problem]))
         except Exception as error:
             # One file that the analysis cannot handle must not cost the user all the others.
             message = f"could not be analysed: {type(error).__name__}: {error}"

@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 
 LARGEST_DOCUMENT = 200_000
 DEEPEST_NESTING = 100
+_CHARACTERS_PER_VALUE = 100
 
 
 @dataclass(eq=False)
 class Yaml:
     """A scalar has `text`. `site` spans the key too, and `value_site` only the value.
 
-    `size` counts the values in it with aliases expanded.
+    `size` counts the values in it with aliases expanded, and a long text as several.
     """
 
     site: Site
@@ -155,6 +156,7 @@ class _Reader:
             return self._anchors.get(self._text(node)[1:], found)
         if node.type.endswith("_scalar"):
             found.text, found.is_quoted = _scalar(node.type, self._text(node)), node.type != "plain_scalar"
+            found.size += len(found.text) // _CHARACTERS_PER_VALUE
         elif node.type.endswith("_mapping"):
             for pair in _parts(node):
                 self._add_pair(found, pair, depth)

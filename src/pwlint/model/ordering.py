@@ -142,7 +142,8 @@ def late_cleanups(trace: Trace, effects: Sequence[Effect]) -> Iterator[LateClean
     files = [
         effect for effect in effects if isinstance(effect, FileEffect) and not kinds(effect.path) - {"cwd"}
     ]
-    for write in files:
+    removed = {each.path for each in files if each.action == "delete"}
+    for write in (each for each in files if each.path in removed):
         if write.action == "write" and not is_in_test_folder(write.path) and _is_looked_for(trace, write):
             removals = [each for each in files if each.action == "delete" and each.path == write.path]
             yield from _late(f"`{describe(write.path)}`", write, removals, ())

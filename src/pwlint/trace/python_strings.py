@@ -38,7 +38,8 @@ def _method(name: str) -> Callable[..., Term]:
 def _format(value: Term, layout: str) -> Term:
     if isinstance(value, Op) or not _SHORT_LAYOUT.fullmatch(layout):
         raise ValueError(layout)
-    return format(value, layout)
+    # The layout `c` can give half a surrogate pair, which can be neither printed nor cached.
+    return format(value, layout).encode(errors="replace").decode()
 
 
 def _node_name(title: str, browser: str) -> str:

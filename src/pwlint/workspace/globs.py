@@ -10,8 +10,8 @@ from pwlint.workspace.js_regex import compile_js_regex
 
 __all__ = ["compile_js_regex", "matches", "regex_search"]
 
-# Backtracking grows exponentially with the stars in one name, and with the passes of a repeat.
-_MANY_STARS = re.compile(r"(?:\*[^*/,|]+){7}")
+# Backtracking grows exponentially with the stars and groups in one name, and with the passes of a repeat.
+_MANY_STARS = re.compile(r"(?:[*!][^*!/,|]+){7}|(?:\([^(/]*){13}")
 _REPEATED_CHOICES = re.compile(r"[*+]\(([^)]*[|*(][^)]*)\)")
 _MOST_PASSES = 20
 

@@ -45,7 +45,7 @@ def compile_js_regex(pattern: str, flags: str, subject: str = "") -> re.Pattern[
     if (translated := _translated(pattern, flags)) is None:
         return None
     compiled, whole = translated
-    starts = 1 if pattern.startswith("^") and "|" not in pattern and "m" not in flags else len(subject)
+    starts = 1 if pattern.startswith("^") and "|" not in pattern and "m" not in flags else len(subject) + 1
     return compiled if starts * whole.ways(subject) <= _MOST_ATTEMPTS else None
 
 
@@ -127,11 +127,14 @@ class _Translator:
         if atom.ambiguous and (not limit or int(limit) > _MAX_AMBIGUOUS_REPEATS):
             raise _Untranslatable
         varies = bool(symbol or comma)
+        # A group may match nothing, and then each pass that it must make still takes time and memory.
+        forced = max(int(least or 1), 1) ** 2 if atom.text.startswith("(") else 1
 
         def ways(subject: str) -> int:
             if limit == "1":
                 return atom.ways(subject) + varies
-            return prod([min(atom.ways(subject), _MOST_ATTEMPTS + 1)] * (int(limit) if atom.ambiguous else 1))
+            each = min(atom.ways(subject), _MOST_ATTEMPTS + 1)
+            return forced * prod([each] * (int(limit) if atom.ambiguous else 1))
 
         repeated = atom if varies and limit != "1" else None
         return _Piece(atom.text + quantifier[0], None, atom.ambiguous or varies, ways, repeated=repeated)
