@@ -35,6 +35,8 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     m.definitions = None
     declared = m.state(Declarations)
     declared.groups[0].site = Site(entry.path, 0, 0)
+    if entry.role == "module" and not declared.tests:
+        m.problems.update([*missing_imports(m)])
     routines = [m.loading, *SpecRun(m).run()]
     if entry.role == "global":
         routines.append(_run_global_hook(m))
@@ -57,8 +59,6 @@ def trace_entry(sources: ProjectSources, entry: Entry) -> Trace:
     if entry.role == "module" and not trace.tests and not may_fail_alone:
         # A helper is traced for its sites alone. What it does counts where a spec loads it.
         trace = Trace(m.entry, modules=trace.modules, problems=trace.problems, fixtures=trace.fixtures)
-    if entry.role == "module" and not declared.tests:
-        trace.problems = sorted({*trace.problems, *missing_imports(sources, entry.path)})
     trace.sites = site_table(m, definitions, lambda path: bool(PLAYWRIGHT_IMPORT.search(sources.text(path))))
     trace.uses_playwright |= m.state(Usage).is_imported
     return trace
