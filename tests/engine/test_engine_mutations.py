@@ -24,7 +24,8 @@ def test_mutated_source_never_crashes(seed, tmp_path):
     draw = random.Random(seed)
     case, donor = draw.choices(CASES, k=2)
     case.unpack(tmp_path)
-    path = draw.choice(sorted(case.files))
+    # Broken settings are a usage error, which ends the run on purpose.
+    path = draw.choice([each for each in sorted(case.files) if not each.endswith("pwlint.toml")])
     (tmp_path / path).write_text(mutated(case.files[path], "".join(donor.files.values()), draw), "utf-8")
     report = check_folder(tmp_path, ["--select", "all", "--strict"])
     assert [each for each in report.problems if each.kind in ("internal", "rule-crash")] == []
