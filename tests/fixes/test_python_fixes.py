@@ -300,3 +300,10 @@ print(rewrite(source, AddAwait(Site('/a.py', 15, len(source)))))"""
 def test_deep_nesting_elsewhere_in_the_function_costs_no_fix():
     source = f"async def f():\n    go()\n    {'(' * 5000}1{')' * 5000}\n".encode()
     assert rewrite(source, AddAwait(Site("/a.py", 19, 23))).safety == "safe"
+
+
+def test_a_dropped_coroutine_is_awaited_by_the_safe_fixes(tmp_path):
+    before = "import playwright\nasync def test_a(page):\n    page.reload()  # again\n"
+
+    assert fixed(tmp_path, {"test_a.py": before}, unsafe=False).findings == ()
+    assert (tmp_path / "test_a.py").read_text() == before.replace("page.reload", "await page.reload")

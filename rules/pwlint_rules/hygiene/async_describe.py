@@ -43,6 +43,7 @@ class AsyncDescribe(Rule):
 
     name = "async-describe"
     family = "hygiene"
+    runners = ("playwright",)
     is_default = False
     eslint_rules = ("playwright/valid-describe-callback",)
     surveys = tuple(

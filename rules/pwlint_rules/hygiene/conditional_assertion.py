@@ -10,6 +10,7 @@ _WORDING = {
     "catch": ("runs only if something throws", "use `await expect(promise).rejects`, or `toThrow`"),
     "exit": ("comes after an early exit", "assert or call `test.skip()` before leaving"),
 }
+_IN_PYTEST = {"catch": "use `with pytest.raises(…)`", "exit": "assert or call `pytest.skip()` before leaving"}
 
 
 class ConditionalAssertion(Rule):
@@ -59,6 +60,6 @@ class ConditionalAssertion(Rule):
             yield Finding(
                 site=assertion.site,
                 message=f"this assertion {when}, so the test can pass without it",
-                hint=hint,
+                hint=_IN_PYTEST.get(assertion.kind, hint) if assertion.site.is_python else hint,
                 related=[] if assertion.kind != "exit" else [Note(choice, "leaves early here")],
             )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Note, Rule, Suite
+from pwlint.api import REDEFINITION, Finding, Note, Rule, Suite
 
 
 class DuplicateTitle(Rule):
@@ -40,12 +40,17 @@ class DuplicateTitle(Rule):
 
     - The tests stand in groups of different titles, or in branches of which only one may be taken.
     - A part of the title is not known.
+
+    ## In pytest
+
+    A test function or class is defined twice under one name, so that pytest collects only the second.
     """
 
     name = "duplicate-title"
     family = "hygiene"
     is_default = False
     eslint_rules = ("playwright/no-identical-title",)
+    surveys = (REDEFINITION,)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for title, first, second in suite.sites.namesakes():
@@ -57,4 +62,11 @@ class DuplicateTitle(Rule):
                 if is_repeated
                 else "rename one, or put them in groups of different titles",
                 related=[Note(first.site, "the first one")],
+            )
+        for call in suite.sites.calls(REDEFINITION):
+            yield Finding(
+                site=call.site,
+                message=f"`{call.args[0]}` is defined again, so pytest never runs the first one",
+                hint="rename one of them",
+                related=[Note(call.origin, "this one is replaced")] if call.origin else [],
             )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, Suite
+from pwlint.api import Finding, Rule, Suite, name_at
 
 _INSTEAD = {
     "$": "locator(…)",
@@ -39,6 +39,10 @@ class ElementHandle(Rule):
     ## Silent when
 
     - The `$` is another library's, such as Cheerio's or jQuery's.
+
+    ## In pytest
+
+    The methods are `query_selector`, `query_selector_all`, `eval_on_selector` and `eval_on_selector_all`.
     """
 
     name = "element-handle"
@@ -49,8 +53,9 @@ class ElementHandle(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for call in suite.sites.calls(*self.surveys):
+            method, instead = (name_at(call.site, each) for each in (call.method, _INSTEAD[call.method]))
             yield Finding(
                 site=call.site,
-                message=f"`{call.method}` takes what is on the page at this moment, and does not wait",
-                hint=f"use `{_INSTEAD[call.method]}`",
+                message=f"`{method}` takes what is on the page at this moment, and does not wait",
+                hint=f"use `{instead}`",
             )

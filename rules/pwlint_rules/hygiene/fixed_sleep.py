@@ -37,6 +37,10 @@ class FixedSleep(Rule):
     - A timer, other than `waitForTimeout`, runs outside tests, hooks and fixtures, in the browser, in a
       route handler or listener, or in a loop that polls.
     - The timer is a time limit, which rejects its promise or competes with an event.
+
+    ## In pytest
+
+    It covers `wait_for_timeout`, `time.sleep` and `asyncio.sleep`.
     """
 
     name = "fixed-sleep"
@@ -47,9 +51,10 @@ class FixedSleep(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for call in suite.sites.calls(*self.surveys):
+            waits = "or `expect_response`" if call.site.is_python else "`waitForResponse` or `expect.poll`"
             yield Finding(
                 site=call.site,
                 message="this waits for a fixed time, whatever the page is doing",
-                hint="wait for the outcome: a retrying assertion, `waitForResponse` or `expect.poll`",
+                hint=f"wait for the outcome: a retrying assertion, {waits}",
                 related=[Note(call.origin, "the timer")] if call.origin else [],
             )

@@ -40,6 +40,7 @@ class FocusedTest(Rule):
 
     name = "focused-test"
     family = "hygiene"
+    runners = ("playwright",)
     severity = "error"
     eslint_rules = ("playwright/no-focused-test", "no-only-tests/no-only-tests")
     surveys = (

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Note, Rule, Suite
+from pwlint.api import Finding, Note, Rule, Suite, name_at
 
 _ACTIONS = """check clear click dblclick dragAndDrop dragTo fill hover selectOption selectText setChecked tap
 uncheck""".split()
@@ -48,9 +48,10 @@ class ForcedAction(Rule):
     def check(self, suite: Suite) -> Iterator[Finding]:
         for call in suite.sites.calls(*self.surveys):
             if call.option("force") is True:
+                method = name_at(call.site, call.method)
                 yield Finding(
                     site=call.site,
-                    message=f"`{call.method}` is forced, so it skips the checks that a user could do it",
+                    message=f"`{method}` is forced, so it skips the checks that a user could do it",
                     hint="remove `force`, and first wait for or dismiss whatever is in the way",
                     related=[Note(call.origin, "the options are written here")] if call.origin else [],
                     covers=[call.origin] if call.origin else [],

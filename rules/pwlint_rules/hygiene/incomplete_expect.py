@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import CallMatcher, Finding, Rule, Suite
+from pwlint.api import CallMatcher, Finding, Rule, Suite, name_at
 
 
 class IncompleteExpect(Rule):
@@ -46,10 +46,11 @@ class IncompleteExpect(Rule):
         for statement in suite.sites.idle_statements():
             kind, _, matcher = statement.value.partition(".")
             if kind == "expectation":
+                matcher, example = (name_at(statement.site, each) for each in (matcher, "toBeVisible"))
                 fault = f"`{matcher}` is never called" if matcher else "this `expect` has no matcher"
                 yield Finding(
                     site=statement.site,
                     message=f"{fault}, so nothing is checked",
-                    hint="end it with the call of a matcher, such as `.toBeVisible()` or `.toBe(true)`",
+                    hint=f"end it with the call of a matcher, such as `.{example}()`",
                     fix=CallMatcher(statement.site) if matcher else None,
                 )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import LISTENERS, AddAwait, DroppedPromise, Finding, Note, Rule, Suite
+from pwlint.api import LISTENERS, AddAwait, DroppedPromise, Finding, Note, Rule, Suite, name_at
 
 
 class MissingAwait(Rule):
@@ -47,6 +47,32 @@ class MissingAwait(Rule):
 
     Adding `await` inside an async function is safe. It is unsafe where the next call waits for an event,
     which may then be over, and it is not offered for such a wait itself.
+
+    ## In pytest
+
+    With the async API, a coroutine that nothing awaits never starts. The sync API has nothing to await.
+
+    ### Bad
+
+    ```python
+    # test_draft.py
+    from playwright.async_api import Page, expect
+
+
+    async def test_saves_a_draft(page: Page):
+        expect(page.get_by_role("status")).to_have_text("Saved")
+    ```
+
+    ### Good
+
+    ```python
+    # test_draft.py
+    from playwright.async_api import Page, expect
+
+
+    async def test_saves_a_draft(page: Page):
+        await expect(page.get_by_role("status")).to_have_text("Saved")
+    ```
     """
 
     name = "missing-await"
@@ -62,14 +88,14 @@ class MissingAwait(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for drop in suite.sites.dropped_promises():
-            method = drop.callee.rpartition(".")[2]
+            method = name_at(drop.origin, drop.callee.rpartition(".")[2])
             is_direct = drop.site.contains(drop.origin) and drop.fate != "listed"
             subject = f"`{method}`" if is_direct else f"this call, which runs `{method}`,"
             is_mended_by_await = drop.fate == "discarded" and not _is_listener(drop)
             yield Finding(
                 site=drop.site,
                 message=f"{subject} is not awaited, so {_harm(drop)}",
-                label="the promise is dropped here",
+                label=f"the {'coroutine' if drop.site.is_python else 'promise'} is dropped here",
                 hint=_hint(drop),
                 related=[] if is_direct else [Note(drop.origin, "this is left running")],
                 fix=AddAwait(drop.site, "unsafe" if drop.precedes_listener else "safe")
@@ -85,12 +111,16 @@ def _is_listener(drop: DroppedPromise) -> bool:
 def _harm(drop: DroppedPromise) -> str:
     if drop.fate == "mistaken":
         return "the assertion is on a promise and not on its value"
+    if drop.site.is_python:
+        return "it never runs"
     if drop.callee.startswith("expectation."):
         return "the test can end before the assertion is decided"
     return "the test runs on ahead of it"
 
 
 def _hint(drop: DroppedPromise) -> str:
+    if drop.site.is_python:
+        return "await the call, or hand it to `asyncio.gather` or `asyncio.create_task`"
     if drop.fate == "listed":
         return "use `for … of` with `await`, or `await Promise.all(list.map(…))`"
     if drop.fate == "stored":

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, Suite
+from pwlint.api import Finding, Rule, Suite, name_at
 
 
 class NavigationWait(Rule):
@@ -43,8 +43,11 @@ class NavigationWait(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for call in suite.sites.calls(*self.surveys):
+            method, wait, matcher = (
+                name_at(call.site, each) for each in (call.method, "waitForURL", "toHaveURL")
+            )
             yield Finding(
                 site=call.site,
-                message="`waitForNavigation` can miss the navigation, or take another one for it",
-                hint="use `waitForURL`, or `await expect(page).toHaveURL(…)`",
+                message=f"`{method}` can miss the navigation, or take another one for it",
+                hint=f"use `{wait}`, or assert with `expect(page).{matcher}(…)`",
             )

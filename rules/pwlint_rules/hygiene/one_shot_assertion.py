@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, Suite, UseMatcher
+from pwlint.api import Finding, Rule, Suite, UseMatcher, name_at
 
 _EQUALS = ("toBe", "toEqual", "toStrictEqual")
 _STATE = (*_EQUALS, "toBeTruthy", "toBeFalsy")
@@ -60,6 +60,10 @@ class OneShotAssertion(Rule):
 
     Where the value is read from a locator inside `expect(…)`, the assertion is rewritten. That is unsafe:
     `toHaveText` ignores differences in white space.
+
+    ## In pytest
+
+    It covers a plain `assert` on a value that was read from the page.
     """
 
     name = "one-shot-assertion"
@@ -82,9 +86,13 @@ class OneShotAssertion(Rule):
             elif read.matcher == "toHaveLength":
                 better = "toHaveCount"
             can_rewrite = (kind == "Locator" or is_of_page) and not method.startswith("all")
+            subject = (
+                f"{'' if read.site.is_python else 'await '}expect({'page' if is_of_page else 'locator'})"
+            )
+            method_name, matcher = (name_at(read.site, each) for each in (method, better))
             yield Finding(
                 site=read.site,
-                message=f"`{method}` reads the page once, so this fails if the page is a moment late",
-                hint=f"use `await expect({'page' if is_of_page else 'locator'}).{better}(…)`, which retries",
+                message=f"`{method_name}` reads the page once, so this fails if the page is a moment late",
+                hint=f"use `{subject}.{matcher}(…)`, which retries",
                 fix=UseMatcher(read.site, method, better) if can_rewrite else None,
             )

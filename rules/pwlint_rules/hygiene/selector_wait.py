@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, Suite
+from pwlint.api import Finding, Rule, Suite, name_at
 
 
 class SelectorWait(Rule):
@@ -43,8 +43,9 @@ class SelectorWait(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for call in suite.sites.calls(*self.surveys):
+            method, matcher = (name_at(call.site, each) for each in (call.method, "toBeVisible"))
             yield Finding(
                 site=call.site,
-                message="`waitForSelector` finds the element once, and the page may replace it afterwards",
-                hint="act on a locator, which waits by itself, or use `await expect(locator).toBeVisible()`",
+                message=f"`{method}` finds the element once, and the page may replace it afterwards",
+                hint=f"act on a locator, which waits by itself, or assert with `expect(locator).{matcher}()`",
             )

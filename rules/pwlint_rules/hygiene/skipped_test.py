@@ -1,6 +1,16 @@
 from collections.abc import Iterator
 
-from pwlint.api import ASYNC_FUNCTION, FUNCTION, CallSite, Finding, RemoveModifier, Rule, Suite
+from pwlint.api import (
+    ASYNC_FUNCTION,
+    FUNCTION,
+    SKIP_CALL,
+    SKIP_MARK,
+    CallSite,
+    Finding,
+    RemoveModifier,
+    Rule,
+    Suite,
+)
 
 
 class SkippedTest(Rule):
@@ -37,6 +47,10 @@ class SkippedTest(Rule):
     ## Fix
 
     Removing `.skip` from a declaration is unsafe.
+
+    ## In pytest
+
+    It covers the `skip` mark, a `skipif` that always holds, and `pytest.skip()` with no condition before it.
     """
 
     name = "skipped-test"
@@ -50,6 +64,8 @@ class SkippedTest(Rule):
         "test.describe.parallel.skip",
         "test.step.skip",
         "TestInfo.skip",
+        SKIP_MARK,
+        SKIP_CALL,
     )
 
     def check(self, suite: Suite) -> Iterator[Finding]:
@@ -58,19 +74,20 @@ class SkippedTest(Rule):
         for call in calls:
             if call.site not in sometimes:
                 kind = "group" if "describe" in call.callee else "step" if "step" in call.callee else "test"
+                mark = "xfail" if call.site.is_python else "fixme"
                 yield Finding(
                     site=call.site,
                     message=f"this {kind} is skipped in every run"
                     if _declares(call)
                     else "this skip holds in every run",
-                    hint="mend or delete what is skipped, give the skip a condition, or mark it `fixme`",
+                    hint=f"mend or delete what is skipped, give the skip a condition, or mark it `{mark}`",
                     fix=RemoveModifier(call.site, "skip") if _declares(call) else None,
                 )
 
 
 def _declares(call: CallSite) -> bool:
     has_body = len(call.args) > 1 and call.args[-1] in (FUNCTION, ASYNC_FUNCTION)
-    return has_body or call.callee not in ("test.skip", "TestInfo.skip")
+    return has_body or call.callee not in ("test.skip", "TestInfo.skip", SKIP_CALL)
 
 
 def _always_skips(call: CallSite) -> bool:

@@ -39,6 +39,7 @@ class UnsafeEvaluateReference(Rule):
 
     name = "unsafe-evaluate-reference"
     family = "hygiene"
+    runners = ("playwright",)
     is_default = False
     eslint_rules = ("playwright/no-unsafe-references",)
     surveys = ("captures",)

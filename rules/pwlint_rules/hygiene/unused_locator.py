@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, Suite
+from pwlint.api import Finding, Rule, Suite, name_at
 
 
 class UnusedLocator(Rule):
@@ -45,12 +45,13 @@ class UnusedLocator(Rule):
         for statement in suite.sites.idle_statements():
             kind, _, method = statement.value.partition(".")
             if kind in ("Locator", "FrameLocator"):
+                method, matcher = (name_at(statement.site, each) for each in (method, "toBeVisible"))
                 yield Finding(
                     site=statement.site,
                     message=f"`{method}` is named but not called, so this does nothing"
                     if method
                     else "this only makes a locator, which neither looks for the element nor waits",
-                    hint="call it, and await the call"
+                    hint=("call it" if statement.site.is_python else "call it, and await the call")
                     if method
-                    else "assert on it, as in `await expect(locator).toBeVisible()`, or remove the statement",
+                    else f"assert on it with `expect(locator).{matcher}()`, or remove the statement",
                 )

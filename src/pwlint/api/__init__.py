@@ -62,6 +62,7 @@ from pwlint.trace.effects import (
 from pwlint.trace.files import FUNCTION, Declaration, Routine, Setting
 from pwlint.trace.operators import without
 from pwlint.trace.pipelines import Step, may_vary, readable
+from pwlint.trace.python_names import REDEFINITION, SKIP_CALL, SKIP_MARK, name_at
 from pwlint.trace.sites import ASYNC_FUNCTION, LISTENERS, SLEEP, CallSite, DroppedPromise
 from pwlint.trace.terms import Hole, Term, describe, kinds, operations, pieces
 
@@ -69,7 +70,10 @@ __all__ = [
     "ASYNC_FUNCTION",
     "FUNCTION",
     "LISTENERS",
+    "REDEFINITION",
     "RESULT_KINDS",
+    "SKIP_CALL",
+    "SKIP_MARK",
     "SLEEP",
     "Access",
     "AddAwait",
@@ -157,6 +161,7 @@ __all__ = [
     "may_vary",
     "missed_paths",
     "missing_folder",
+    "name_at",
     "operations",
     "pieces",
     "readable",

@@ -58,7 +58,8 @@ class Sites:
         return [*{test: None for table in self._tables for test in table.unchecked}]
 
     def namesakes(self) -> Iterator[Namesakes]:
-        for trace in self._traces:
+        """pytest numbers equal ids, so only Playwright Test has them."""
+        for trace in (each for each in self._traces if not each.path.endswith(".py")):
             earlier: dict[str, list[Test]] = {}
             for test in trace.tests:
                 titles = [each.title for each in (*trace.ancestors(test), test) if each.title != ""]

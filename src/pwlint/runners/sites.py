@@ -13,7 +13,10 @@ from pwlint.trace.sites import LISTENERS, DroppedPromise, Fate, SiteTable, Unche
 
 
 def site_table(
-    m: Machine, definitions: Sequence[Closure | Class], is_swept_alone: Callable[[str], bool]
+    m: Machine,
+    definitions: Sequence[Closure | Class],
+    is_swept_alone: Callable[[str], bool],
+    sweep: type[Sweep] = Sweep,
 ) -> SiteTable:
     """It runs more code, so everything else must have been taken from the machine."""
     survey = m.survey
@@ -24,7 +27,7 @@ def site_table(
     loose = [index for index, action in enumerate(survey.actions) if not _is_kept(survey, action[0])]
     # A stored promise may be waited for in any of the code that did not run.
     has_stored = any(_fate(survey, _end_of(survey.actions[index][0])) == "stored" for index in loose)
-    Sweep(m, survey.is_thorough or has_stored, is_swept_alone).run(definitions)
+    sweep(m, survey.is_thorough or has_stored, is_swept_alone).run(definitions)
     drops = _drops(survey, [*loose, *range(live, len(survey.actions))], live if is_whole else 0)
     return SiteTable(
         calls=list(survey.calls.values()),

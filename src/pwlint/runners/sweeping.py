@@ -20,7 +20,7 @@ from pwlint.runners.uncalled import run_unused_fixtures
 from pwlint.source import Site
 from pwlint.trace.files import Routine
 
-_DEEPEST_INSTANCE = 2
+DEEPEST_INSTANCE = 2
 
 
 class Sweep:
@@ -28,6 +28,8 @@ class Sweep:
 
     `is_swept_alone` says whether a file is an entry, whose functions need no second run from here.
     """
+
+    constructor = "constructor"
 
     def __init__(self, m: Machine, is_thorough: bool, is_swept_alone: Callable[[str], bool]) -> None:
         self._m = m
@@ -76,7 +78,7 @@ class Sweep:
                 file = owner.scope.module.path
                 if file == m.entry or not self._is_swept_alone(file):
                     for name, method in owner.methods.items():
-                        if name != "constructor" and self._is_new(method.node):
+                        if name != self.constructor and self._is_new(method.node):
                             yield method.scope, partial(self._call, method, instance)
         for function, closure in m.survey.closures.items():
             if self._is_new(function):
@@ -97,14 +99,14 @@ class Sweep:
             lose_sight(result)
 
     def _call(self, function: Closure, this: Value) -> None:
-        args = self._arguments(function, _DEEPEST_INSTANCE)
+        args = self._arguments(function, DEEPEST_INSTANCE)
         lose_sight(call_closure(self._m, function, args, function.node, this, is_written=False))
 
     def _adopt(self, cls: Class) -> None:
         instances = self._m.survey.instances
         if cls in instances:
-            self._type_fields(instances[cls], _DEEPEST_INSTANCE)
-        elif isinstance(made := self._instance(cls, _DEEPEST_INSTANCE), Obj):
+            self._type_fields(instances[cls], DEEPEST_INSTANCE)
+        elif isinstance(made := self._instance(cls, DEEPEST_INSTANCE), Obj):
             instances[cls] = made
 
     def _arguments(self, function: Closure | None, depth: int) -> list[Value]:
@@ -127,7 +129,7 @@ class Sweep:
         return found
 
     def _instance(self, cls: Class, depth: int) -> Value:
-        instance = construct(self._m, cls, self._arguments(cls.method("constructor"), depth), cls.node)
+        instance = construct(self._m, cls, self._arguments(cls.method(self.constructor), depth), cls.node)
         if isinstance(instance, Obj):
             self._type_fields(instance, depth)
         return instance

@@ -11,9 +11,13 @@ from pwlint.runners.entries import trace_of
 from pwlint.runners.pytest import context
 from pwlint.runners.pytest.collection import Collection
 from pwlint.runners.pytest.reach import may_import_it, uses_its_fixtures
+from pwlint.runners.pytest.redefinitions import redefinitions
 from pwlint.runners.pytest.session import Session
+from pwlint.runners.pytest.sweeping import PythonSweep
+from pwlint.runners.sites import site_table
 from pwlint.runners.sources import ProjectSources
 from pwlint.trace.files import Entry, Trace
+from pwlint.trace.python_names import REDEFINITION
 
 
 def trace_python(sources: ProjectSources, entry: Entry) -> Trace:
@@ -21,8 +25,10 @@ def trace_python(sources: ProjectSources, entry: Entry) -> Trace:
     m.survey = Survey(entry.knowledge)
     m.loading.is_per_project = False
     context.become(m, context.DISTRIBUTED)
+    definitions = m.definitions = []
     collection = Collection(m, sources)
     collection.collect()
+    m.definitions = None
     has_fixtures = uses_its_fixtures(collection)
     may_reach = has_fixtures or may_import_it(sources, collection)
     # What a conftest imports for other tests says nothing about these.
@@ -35,4 +41,7 @@ def trace_python(sources: ProjectSources, entry: Entry) -> Trace:
         trace.fixtures = sorted({fixture.name for fixture in collection.fixtures})
         trace.groups, trace.tests = collection.groups, collection.tests
         trace.routines = [routine for routine in routines if routine.effects]
+        trace.sites = site_table(m, definitions, lambda path: False, PythonSweep)
+        if REDEFINITION in m.survey.callees:
+            trace.sites.calls += redefinitions(entry.path, sources.code(entry.path).body, collection.config)
     return trace

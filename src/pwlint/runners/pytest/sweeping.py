@@ -1,0 +1,51 @@
+"""Running the Python code that no test ran, for the table of sites alone."""
+
+from __future__ import annotations
+
+from pwlint import ir
+from pwlint.catalog.python.generators import drive, is_generator
+from pwlint.interpreter.calls import call_closure
+from pwlint.interpreter.convert import is_unknown
+from pwlint.interpreter.promises import lose_sight
+from pwlint.interpreter.values import Closure, Keywords, Native, Obj, Value
+from pwlint.runners.pytest.marks import FIXTURE
+from pwlint.runners.sweeping import DEEPEST_INSTANCE, Sweep
+
+_PLUGIN_FIXTURES = {
+    "page": "Page",
+    "context": "BrowserContext",
+    "browser": "Browser",
+    "playwright": "Playwright",
+}
+
+
+class PythonSweep(Sweep):
+    constructor = "__init__"
+
+    def _is_wanted(self, *nodes: ir.Node) -> bool:
+        """Only a coroutine can drop another."""
+        return self._is_thorough or super()._is_wanted(
+            *(node for node in nodes if isinstance(node, ir.Function) and node.is_async)
+        )
+
+    def _call(self, function: Closure, this: Value) -> None:
+        m = self._m
+        if function.receives:
+            receiver = this.cls if isinstance(this, Obj) and function.receives == "class" else this
+            function = function.binding(m.unknown() if receiver is None else receiver)
+        args = self._arguments(function, DEEPEST_INSTANCE)
+        lose_sight(result := call_closure(m, function, args, function.node, is_written=False))
+        if is_generator(result):
+            drive(m, result, Native(lambda args, node: m.unknown()), function.node)
+
+    def _arguments(self, function: Closure | None, depth: int) -> list[Value]:
+        m, given = self._m, Keywords({}, self._m.serial)
+        params = function.node.params[len(function.bound) or bool(function.receives) :] if function else []
+        for param in params:
+            if function and isinstance(param.target, ir.Name) and not param.is_rest:
+                name, value = param.target.id, self._typed(param.annotation, function.scope, depth)
+                if FIXTURE in function.slots and name in _PLUGIN_FIXTURES and is_unknown(value):
+                    value = m.known(_PLUGIN_FIXTURES[name])
+                if param.default is None or not is_unknown(value):
+                    given.slots[name] = value
+        return [given]
