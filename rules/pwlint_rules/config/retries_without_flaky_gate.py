@@ -106,7 +106,7 @@ class RetriesWithoutFlakyGate(Rule):
                         hint="set `failOnFlakyTests: !!process.env.CI` at the top level (Playwright 1.52 or "
                         "later)",
                         launch=launch,
-                        origin=launch.config,
+                        origin=settings[0].site.file,
                         fix=AddOption(beside.site, "failOnFlakyTests: !!process.env.CI")
                         if is_absent
                         else None,
