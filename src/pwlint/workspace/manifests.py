@@ -59,9 +59,6 @@ class Manifests:
 
 
 def _decode_json_with_comments(source: bytes) -> object:
-    import pyjson5
+    import jsonc
 
-    try:
-        return pyjson5.decode(source.decode())
-    except pyjson5.Json5DecoderException as error:
-        raise ValueError(f"JSON is malformed: {error.message}") from error
+    return jsonc.loads(source.decode())
