@@ -252,6 +252,7 @@ PYTHON = {
     | {f"odd/m{n}.py": f"from m{n + 1} import *\nfrom m{n + 2} import *" for n in range(60)},
     "re.sub": py_shot(f"re.sub(r'(a+)+$', '', re.sub('{'.*' * 30}b', '', '{SUBJECT}'))"),
     "broken pytest.ini": py("pass") | {"odd/pytest.ini": "[pytest\naddopts"},
+    "a key with no value, continued": py("pass") | {"odd/pytest.ini": "[pytest]\naddopts\n = -n 2"},
     "open quote in addopts": py("pass") | {"odd/pytest.ini": "[pytest]\naddopts = -k 'a %(b"},
     "huge flags": py_shot("'b.png'")
     | {

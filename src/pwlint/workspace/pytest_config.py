@@ -112,7 +112,7 @@ def _section(path: str, text: str) -> dict[str, object] | None:
             found = found.get(key) if isinstance(found, dict) else None
         found = found.get("ini_options", found) if isinstance(found, dict) else None
         return found if isinstance(found, dict) else None
-    parser = configparser.RawConfigParser(strict=False, allow_no_value=True, inline_comment_prefixes="#")
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes="#")
     parser.read_string(text)
     name = "tool:pytest" if path.endswith(".cfg") else "pytest"
     return dict(parser[name]) if name in parser else None
