@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,9 @@ from pwlint.cli import commands
 from pwlint.cli.exit_code import ExitCode
 from pwlint.options import UsageError
 from pwlint.output.wording import printable
+
+# Python's last collection would walk every object of the analysis, for a tenth of a cold run's time.
+atexit.register(gc.freeze)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
