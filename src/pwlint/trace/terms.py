@@ -56,7 +56,7 @@ FAILURE = Hole("failure")
 _NO_KINDS = frozenset[str]()
 _CONTAINERS = frozenset({"list", "record", "regex"})
 _NEVER_EMPTY = frozenset(
-    {"title", "titlePath", "testId", "testFolder", "file", "outputDir", "cwd", "tmpdir", "random", "clock"}
+    "title titlePath testId testFolder file outputDir cwd tmpdir random clock attachmentName".split()
 )
 
 
