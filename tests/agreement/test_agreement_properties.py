@@ -17,6 +17,7 @@ from suite_generator import generate
 
 from pwlint.cli import check as check_command
 from pwlint.engine import run, tracing
+from pwlint.interpreter import calls
 from pwlint.testing import check_folder, read_cases
 from pwlint.workspace import files as workspace_files
 
@@ -138,6 +139,14 @@ def test_the_number_of_processes(sample, check, monkeypatch):
     monkeypatch.setattr(tracing, "_BYTES_WORTH_A_PROCESS", 1)
 
     assert check({}, jobs=2) == before
+
+
+@samples(cases=40, suites=8)
+def test_running_every_helper_anew(sample, check, monkeypatch):
+    before = check(sample.files)
+    monkeypatch.setattr(calls, "call_once", lambda m, closure, args, node, run: run())
+
+    assert check({}) == before
 
 
 @samples(cases=25, suites=6)
