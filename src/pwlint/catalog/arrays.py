@@ -131,6 +131,7 @@ def _push(c: Invocation) -> Value:
     if array.on_push:
         for value in values:
             array.on_push(c.m, value, c.site)
+    c.m.note_addition(array, c.node)
     push(c.m, array, values)
     c.m.state(Listing).note(c)
     return count_of(array) if c.key == "push" else array

@@ -43,7 +43,10 @@ calls("Download.saveAs", "Video.saveAs")(lambda c: _with_file(c, "write", c.arg(
 
 @calls("Page.routeFromHAR", "BrowserContext.routeFromHAR")
 def _route_from_har(c: Invocation) -> Value:
-    return _with_file(c, "write" if c.option(1, "update") is True else "read", c.arg(0))
+    records = c.option(1, "update") is True
+    if records and isinstance(c.owner, Foreign) and c.owner.key == "newContext":
+        track(c, c.owner, Handle(kind="HAR", path=c.term(0)))
+    return _with_file(c, "write" if records else "read", c.arg(0))
 
 
 @calls("Locator.setInputFiles", "Page.setInputFiles", "ElementHandle.setInputFiles", "FileChooser.setFiles")
@@ -90,7 +93,7 @@ calls(*(f"{kind}.url" for kind in ("Page", "Frame", "Request", "Response", "APIR
 calls("BrowserContext.cookies", "APIRequestContext.cookies")(lambda c: c.later(c.result("#cookies")))
 member("#url.href", "#url.pathname")(lambda m, owner: Foreign("#url", m.tick(), m.epoch))
 member("#storageState.cookies")(lambda m, owner: Foreign("#cookies", m.tick(), m.epoch))
-calls("Request.allHeaders")(lambda c: c.later(c.result("#allHeaders")))
+calls("Request.allHeaders", "Request.headersArray")(lambda c: c.later(c.result("#allHeaders")))
 calls("Request.headers")(lambda c: c.result("#headers"))
 member(*(f"{kind}.{key}" for kind in ("#headers", "#allHeaders") for key in ("authorization", "cookie")))(
     lambda m, owner: Foreign("#authorization", m.tick(), m.epoch)

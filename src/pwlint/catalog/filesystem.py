@@ -74,6 +74,7 @@ def _open(c: Invocation) -> Value:
 def _copy(c: Invocation) -> Value:
     effects = [touch(c, "read", c.arg(0))]
     is_file = c.key.startswith(("copyFile", "rename")) or "." in "".join(literals(c.term(1)))[-6:]
+    is_file = is_file or c.term(0) == Hole("attachmentPath")
     makes_parents = not c.key.startswith(("copyFile", "rename"))
     effects.append(touch(c, "write" if is_file else "mkdir", c.arg(1), makes_parents=makes_parents))
     effects[-1].content = c.term(0)
@@ -90,8 +91,13 @@ _simple("append", _spellings("appendFile"))
 _simple("read", _spellings("readFile readJson readJSON readdir"))
 _simple("check", _spellings("exists stat lstat access pathExists"))
 _simple("mkdir", _spellings("mkdir mkdirs mkdirp ensureDir"))
-_simple("delete", [*_spellings("rm rmdir unlink remove emptyDir"), "rimraf", "rimraf.rimraf"])
+_simple("delete", [*_spellings("rm rmdir unlink remove"), "rimraf", "rimraf.rimraf"])
 _simple("lock", ["lockfile.lock", "lockfile.lockSync"])
+
+
+@calls(*_spellings("emptyDir"))
+def _empty_folder(c: Invocation) -> Value:
+    return _finish(c, None, touch(c, "delete", c.arg(0)), touch(c, "mkdir", c.arg(0)))
 
 
 @calls("fs.createReadStream")

@@ -22,7 +22,7 @@ def track(c: Invocation, value: Value, handle: Handle) -> None:
     handle.is_in_fixture = any(
         isinstance(arg, Native) for frame in c.m.frame.stack()[:2] for arg in frame.args
     )
-    if isinstance(value, Foreign):
+    if isinstance(value, Foreign) and value not in c.m.state(Handles).open:
         c.m.state(Handles).open[value] = c.record(handle)
         if any(map(c.m.sources.is_disposed, (*handle.chain, handle.site))):
             handle.closed = NEVER

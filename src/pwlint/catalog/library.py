@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pwlint.catalog import playwright_api, randomness
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.declared import Declared
+from pwlint.catalog.node import global_object
 from pwlint.catalog.observations import note_subscript, note_throw
 from pwlint.catalog.registry import CALLS, GUESSES, MEMBERS, NAMESPACES, Invocation
 from pwlint.catalog.requests import note_status_test
@@ -60,7 +61,7 @@ _GLOBALS = frozenset(
 )
 _PURE_METHODS = frozenset(strings.METHODS) | {
     *"toISOString toJSON toFixed toLocaleString toLocaleDateString toLocaleTimeString valueOf".split(),
-    *"format toDateString toTimeString toUTCString unix".split(),
+    *"format toFormat toISO toMillis toDateString toTimeString toUTCString unix".split(),
     *"getTime getFullYear getMonth getDate getHours getMinutes getSeconds getMilliseconds".split(),
 }
 _ALSO_ON_OBJECTS = frozenset({"at", "concat", "format", "join", "match", "pop", "test", "unix"})
@@ -94,6 +95,8 @@ class Catalog:
         match name:
             case "undefined":
                 return None
+            case "globalThis" | "global":
+                return global_object(m)
             case "module":
                 return module.commonjs
             case "exports":

@@ -7,7 +7,7 @@ import re
 from pwlint.catalog.registry import Invocation, calls, fixed_members, member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import Foreign, Value
+from pwlint.interpreter.values import Foreign, Obj, Value
 from pwlint.trace import paths
 from pwlint.trace.terms import Hole, Term, concat, operation, pieces
 
@@ -27,6 +27,20 @@ def environment(m: Machine) -> Foreign:
         state.variables.born = m.first_serial
         state.variables.slots.update(_SET_BY_THE_RUNNER)
     return state.variables
+
+
+class Globals:
+    """The one `globalThis`, on which code out of view may have set anything."""
+
+    holder: Obj | None = None
+
+
+def global_object(m: Machine) -> Obj:
+    state = m.state(Globals)
+    if state.holder is None:
+        state.holder = Obj({}, m.first_serial)
+        state.holder.is_open = True
+    return state.holder
 
 
 def assigned_variables(m: Machine) -> set[str]:

@@ -23,7 +23,18 @@ calls("String")(lambda c: concat([c.term(0)]))
 calls("Boolean")(lambda c: condition_term(c.m, c.arg(0)))
 calls("RegExp")(lambda c: operation("regex", (c.term(0), c.term(1) or "")))
 calls("Object.freeze", "Object.seal", "Buffer.from", "URLSearchParams")(lambda c: c.arg(0))
-calls("JSON.stringify")(lambda c: operation("json", [c.term(0)]))
+
+
+@calls("JSON.stringify")
+def _stringify(c: Invocation) -> Value:
+    """A replacer may leave out any part of the value."""
+    return operation("json" if c.arg(1) is None else "filteredJson", [c.term(0)])
+
+
+@calls("npm:slugify", "npm:sanitize-filename", "npm:filenamify", *methods("lodash", "kebabCase snakeCase"))
+def _slug(c: Invocation) -> Value:
+    """Equal texts give equal slugs, so one tells apart no more than its text does."""
+    return operation("slug", [c.term(0)])
 
 
 @calls("URL")
@@ -56,6 +67,8 @@ def _assign(c: Invocation) -> Value:
         if isinstance(source, Foreign) and source.key == SPREAD and source.args:
             for_each(c.m, source.args[0], c.node, take)
         for key, value in list(source.slots.items()) if isinstance(source, Obj) else ():
+            if isinstance(target, Obj) and isinstance(key, str):
+                c.m.note_assignment(target, key, c.node)
             set_member(c.m, target, key, value, c.node)
         if isinstance(target, Obj):
             target.sources += (source,) if isinstance(source, Obj) else ()

@@ -96,6 +96,16 @@ def _node_assertion(c: Invocation) -> None:
         c.record(Check(subject=c.term(0), matcher=matcher, expected=c.term(1), is_negated="not" in c.key))
 
 
+@guesses("*")
+def _node_assertion_throws(c: Invocation) -> None:
+    is_gate = c.m.routine.kind == "reporter" and c.key != "ifError"
+    if c.name.startswith(("npm:assert.", "npm:assert/")) or c.name == "npm:assert":
+        # A bare `assert(value)` only narrows a type; one on a comparison is a verdict.
+        is_verdict = isinstance(c.arg(0), Op) or c.key.lower().endswith("equal")
+        if c.key == "fail" or (is_gate and is_verdict):
+            note_throw(c.m, c.node)
+
+
 def note_expected_failure(c: Invocation, reason: Value) -> None:
     is_annotated = c.m.state(History).annotated is c.m.routine
     c.record(ExpectedFailure(has_reason=is_annotated or reason not in (None, "")))

@@ -66,6 +66,14 @@ def _constructed(c: Invocation) -> None:
     _listen(c, to_term(c.m, c.option(0, "port")))
 
 
+@guesses("createServer", "preview")
+def _vite(c: Invocation) -> None:
+    """Without `strictPort`, Vite tries the next port."""
+    section = "preview" if c.key == "preview" else "server"
+    if c.name.startswith("npm:vite.") and c.option(0, section, "strictPort") is True:
+        _listen(c, to_term(c.m, c.option(0, section, "port")))
+
+
 def listen_as_told(c: Invocation, arguments: list[Term], flag: re.Pattern[str] = _PORT_FLAG) -> None:
     """Finds a port among the arguments of a command."""
     parts = pieces(concat(part for argument in arguments for part in (argument, " ")))

@@ -6,11 +6,11 @@ from pwlint.catalog.registry import Invocation, calls, member, methods
 from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.values import Foreign, Value
-from pwlint.trace.terms import Hole, Term, operation
+from pwlint.trace.terms import Hole, Term, kinds, operation
 
 _RANDOM_PACKAGES = tuple(
     f"npm:{name}"
-    for name in "uuid nanoid @faker-js/faker faker ulid cuid @paralleldrive/cuid2 shortid".split()
+    for name in "uuid nanoid @faker-js/faker faker ulid cuid @paralleldrive/cuid2 shortid chance".split()
 )
 _MAKE_GENERATORS = ("customAlphabet", "customRandom", "init", "monotonicFactory")
 _NOT_RANDOM = ("v3", "v5", "validate", "parse", "stringify", "slugify", "setLocale")
@@ -20,7 +20,11 @@ class Seeding:
     is_seeded = False
 
 
-@calls("Math.random", "lodash.random", *methods("crypto", "randomUUID randomBytes randomInt getRandomValues"))
+@calls(
+    "Math.random",
+    *methods("lodash", "random sample"),
+    *methods("crypto", "randomUUID randomBytes randomInt getRandomValues"),
+)
 def _random(c: Invocation) -> Value:
     return c.m.draw("random")
 
@@ -41,13 +45,22 @@ member("process.pid")(lambda m, owner: Hole("random", "module", "process.pid"))
 def from_package(c: Invocation) -> Value:
     if c.name in ("npm:dayjs", "npm:moment") and not c.args:
         return c.m.draw("clock")
+    if c.name.startswith("npm:luxon.DateTime.") and c.key in ("now", "local", "utc") and not c.args:
+        return c.m.draw("clock")
+    if c.name.startswith("npm:date-fns") and "clock" in kinds(c.term(0)):
+        return operation("date", c.terms())
     if not c.name.startswith(_RANDOM_PACKAGES) or c.key in _NOT_RANDOM or c.callbacks():
         return None
-    if c.key == "seed":
+    is_chance = c.name in ("npm:chance", "npm:chance.Chance")
+    if c.key == "seed" or (c.args if is_chance else c.key == "Faker" and _may_seed(c)):
         c.m.state(Seeding).is_seeded = True
-    if c.key in _MAKE_GENERATORS or c.key[:1].isupper():
+    if is_chance or c.key in _MAKE_GENERATORS or c.key[:1].isupper():
         return Foreign(f"{c.name}()", c.m.tick(), c.m.epoch)
     return c.m.draw("unknown" if c.m.state(Seeding).is_seeded else "random")
+
+
+def _may_seed(c: Invocation) -> bool:
+    return any(c.option(0, key) is not None for key in ("seed", "randomizer"))
 
 
 @calls("crypto.createHash", "crypto.createHmac")

@@ -39,6 +39,7 @@ _KEEP_NOTHING = (
 )
 _ACTIONS: dict[str, RecordAction] = {"put": "replace", "patch": "update", "delete": "delete"}
 _FILE_ENDINGS = (".csv", ".jpg", ".json", ".pdf", ".png", ".txt", ".xml", ".zip")
+_NAME_AN_UPLOAD = ("parallelIndex", "workerIndex", "attachmentName", "attachmentPath")
 _SWITCHES = frozenset({"active", "disabled", "enabled", "on"})
 _FIRST_ERROR_STATUS = 400
 
@@ -97,7 +98,7 @@ def _graphql(effect: RecordEffect, document: str, payload: Term) -> dict[str, Te
 
 def _exchange(c: Invocation, verb: Term, body: Value, headers: Value, response: Foreign) -> Value:
     m = c.m
-    host, path = split_url(c.term(0))
+    host, path = split_url(to_term(m, c.option(0, "url") or c.arg(0)))
     host = base_url(m, c.owner) if host is None else host
     if not isinstance(verb, str) or any(name in text for text in literals(host) for name in _KEEP_NOTHING):
         return c.later(response)
@@ -142,7 +143,7 @@ def complete(c: Invocation, effect: RecordEffect, response: Foreign) -> Value:
 
 def _names_an_upload(path: Term) -> bool:
     last = basename(path)
-    return not kinds(last).isdisjoint(("parallelIndex", "workerIndex")) or extname(last) in _FILE_ENDINGS
+    return not kinds(last).isdisjoint(_NAME_AN_UPLOAD) or extname(last) in _FILE_ENDINGS
 
 
 def _caller(c: Invocation, headers: Value) -> Term:
@@ -169,6 +170,13 @@ def _fetch(c: Invocation) -> Value:
 def _axios(c: Invocation) -> Value:
     has_body = c.key in ("post", "put", "patch")
     return _exchange(c, c.key, c.arg(1) if has_body else None, c.option(1 + has_body, "headers"), c.result())
+
+
+@calls("axios", "axios.request")
+def _axios_by_options(c: Invocation) -> Value:
+    index = int(len(c.args) > 1)
+    verb = to_term(c.m, c.option(index, "method")) or "get"
+    return _exchange(c, verb, c.option(index, "data"), c.option(index, "headers"), c.result())
 
 
 calls("axios.create")(lambda c: c.result("axios", is_known=True))

@@ -13,7 +13,7 @@ from pwlint.playwright_table import table
 from pwlint.source import Site
 from pwlint.trace import paths
 from pwlint.trace.effects import Attach, OutputPath
-from pwlint.trace.operators import both
+from pwlint.trace.operators import apply, both
 from pwlint.trace.terms import Hole, Term, concat, operation, record
 
 TEST_FOLDER = concat([Hole("outputDir"), "/", Hole("testFolder")])
@@ -48,6 +48,12 @@ member("FullConfig.projects")(lambda m, owner: m.unknown())
 member("FullProject.use")(lambda m, owner: m.known("options"))
 member("options.*")(lambda m, lookup: option(to_term(m, lookup.args[0] if lookup.args else None)))
 calls("TestCase.titlePath")(lambda c: operation("reportedTitlePath", [Hole("project"), Hole("titlePath")]))
+
+
+@member("Suite.title")
+def _group_title(m: Machine, group: Foreign) -> Value:
+    is_parent = isinstance(group.owner, Foreign) and group.owner.name == "TestCase"
+    return apply(".at", Hole("titlePath"), -2) if is_parent else m.unknown()
 
 
 def option(name: Term, default: Term = None) -> Term:

@@ -27,6 +27,7 @@ from pwlint.interpreter.values import (
     Obj,
     Promise,
     Scope,
+    Store,
     Value,
 )
 from pwlint.source import Site
@@ -199,6 +200,8 @@ def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bo
         taken: list[Value] = []
         for part in target.parts:
             taken.append(key_of(m, part.key, scope))
+            if isinstance(value, Store) and (m.leftovers or m.first_reads is not None):
+                _note_taken(m, value, taken[-1], part)
             item = _rest_of(m, value, taken) if part.is_rest else get_member(m, value, taken[-1])
             _bind_part(m, part, item, scope, declares)
     else:
@@ -212,6 +215,12 @@ def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bo
             else:
                 item = value = m.unknown()  # So is whatever follows a rest in the middle.
             _bind_part(m, element, item, scope, declares)
+
+
+def _note_taken(m: Machine, owner: Store, key: Value, part: ir.Binding) -> None:
+    name = part.target
+    if isinstance(key, str) and isinstance(name, ir.Name) and part.default is None:
+        m.note_read(owner, key, Site(m.file, name.start, name.start + len(name.id.encode())))
 
 
 def _rest_of(m: Machine, value: Value, taken: Sequence[Value]) -> Value:

@@ -44,6 +44,7 @@ from pwlint.source import Site
 from pwlint.trace.operators import apply, both, negate
 from pwlint.trace.terms import Hole, Op, Term, concat, is_nullish
 
+_MOST_ASSIGNMENTS = 32
 SPREAD = "..."
 """The key of the argument that stands for a spread list of unknown length, which is in its `args`."""
 
@@ -76,7 +77,15 @@ def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
         m.library.indexed(m, owner, key, node)
     elif (m.leftovers or m.first_reads is not None) and isinstance(owner, Store) and isinstance(key, str):
         m.note_read(owner, key, node)
+    elif m.filled and isinstance(owner, Arr) and (isinstance(key, int) or key == "length"):
+        m.note_list_read(owner, _name_of(node.owner), node, is_optional=key == "length")
     return get_member(m, owner, key)
+
+
+def _name_of(node: ir.Expr) -> str:
+    if isinstance(node, ir.Member) and isinstance(node.key, str):
+        return node.key
+    return node.id if isinstance(node, ir.Name) else "list"
 
 
 def _arguments(m: Machine, nodes: Sequence[ir.Expr | ir.Spread], scope: Scope, at: Spanned) -> list[Value]:
@@ -297,7 +306,7 @@ def _logical(m: Machine, node: ir.Logical, scope: Scope) -> Value:
     left = evaluate(m, node.left, scope)
     # An empty fallback only satisfies the type checker.
     if (
-        m.leftovers
+        (m.leftovers or m.filled)
         and is_presence_test(node.left)
         and getattr(node.right, "value", True) not in ("", 0, None)
     ):
@@ -372,6 +381,8 @@ def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
         m.write(owner, key, value)
     elif value is not before or not node.op:
         set_member(m, owner, key, value, node)
+        if m.routine is m.loading and isinstance(owner, Obj) and owner.literal and isinstance(key, str):
+            owner.assigned_at = (*owner.assigned_at[-_MOST_ASSIGNMENTS:], (key, m.site(node)))
         if isinstance(value, Promise):
             excuse(m, value)  # Whoever has the object may wait for it, in another spec too.
     return before if node.gives_old else value

@@ -170,6 +170,10 @@ class Machine:
         self.assigned: dict[tuple[Store, Any], Site] = {}
         """Where the body of the test at hand assigned such cells."""
         self.leftovers: dict[tuple[Store, Any], Leftover] = {}
+        self.filled: dict[Arr, Leftover] = {}
+        """The shared lists that hold nothing but what the bodies of earlier tests added."""
+        self.filling: dict[Arr, Site] = {}
+        """Where the body of the test at hand added to such lists."""
         self.first_reads: set[tuple[Store, Any]] | None = None
         """While it is a set, it collects the cells that are read before the routine writes them."""
         self.last_assertion: tuple[Routine, str, Spanned] | None = None
@@ -309,13 +313,25 @@ class Machine:
             )
             self.record(read, self.site(node))
 
+    def note_list_read(self, array: Arr, name: str, node: Spanned, is_optional: bool) -> None:
+        leftover = self.filled.get(array)
+        if leftover and self.phase != "teardown" and all(each is not array for each, _, _ in self.resized):
+            read = Inherit(name=name, written=leftover.site, writer=leftover.writer, is_optional=is_optional)
+            self.record(read, self.site(node))
+
+    def note_addition(self, array: Arr, node: Spanned) -> None:
+        had_nothing_certain = self.filled.pop(array, None) or not array.values()
+        is_in_body = self.routine.kind == "test" and self.phase == "body"
+        if had_nothing_certain and is_in_body and array.born < self.routine_born:
+            self.filling[array] = self.site(node)
+
     def note_assignment(self, store: Store, key: str, node: Spanned) -> None:
         if store.born < self.routine_born and self.phase == "body":
             self.assigned[store, key] = self.site(node)
 
     def tolerate_absence(self, first_effect: int) -> None:
         """The reads since that effect only ask whether there is a value."""
-        for effect in self.routine.effects[first_effect:] if self.leftovers else ():
+        for effect in self.routine.effects[first_effect:] if self.leftovers or self.filled else ():
             if isinstance(effect, Inherit):
                 effect.is_optional = True
 

@@ -106,7 +106,9 @@ def lookup(m: Machine, owner: Obj, key: Hashable) -> Value:
 
 def _array_member(m: Machine, array: Arr, key: Value) -> Value:
     if key in ("length", "size"):
-        return count_of(array)
+        is_in_later_attempt = m.routine.kind == "reporter" and array.born < m.routine_born and m.regions
+        # A reporter's list that is empty here may be added to further down, by earlier attempts.
+        return m.draw("counter") if is_in_later_attempt and not array.values() else count_of(array)
     if isinstance(key, int) and 0 <= key < len(array.items):
         return array.items[key]
     if isinstance(key, int) and not array.maybes:

@@ -56,7 +56,13 @@ def _throws(arm: ir.Stmt | None) -> bool:
 def _if(m: Machine, node: ir.If, scope: Scope) -> str | None:
     first_effect = len(m.routine.effects)
     condition = condition_term(m, evaluate(m, node.test, scope))
-    if m.leftovers and is_presence_test(node.test) and not _throws(node.then) and not _throws(node.otherwise):
+    has_leftovers = m.leftovers or m.filled
+    if (
+        has_leftovers
+        and is_presence_test(node.test)
+        and not _throws(node.then)
+        and not _throws(node.otherwise)
+    ):
         m.tolerate_absence(first_effect)
     if isinstance(condition, bool):
         arm, dead = (node.then, node.otherwise) if condition else (node.otherwise, node.then)

@@ -51,7 +51,7 @@ class Module:
 class Obj(Store):
     """An object, an instance or a Map. An open one may have members that are not in view."""
 
-    __slots__ = ("cls", "is_map", "is_open", "literal", "sources")
+    __slots__ = ("assigned_at", "cls", "is_map", "is_open", "literal", "sources")
 
     def __init__(self, slots: dict[Any, Value], born: int, cls: Class | None = None) -> None:
         self.slots = slots
@@ -61,10 +61,11 @@ class Obj(Store):
         self.is_map = False
         self.literal: tuple[str, ir.ObjectLiteral] | None = None
         self.sources: tuple[Obj, ...] = ()
+        self.assigned_at: tuple[tuple[str, Site], ...] = ()
 
     def site_of(self, key: Hashable) -> Site | None:
         """Where the member was written, followed through spreads."""
-        found = None
+        found = dict[Hashable, Site](self.assigned_at).get(key)
         for source in self.sources:
             if key in source.slots and source.slots[key] is self.slots.get(key):
                 found = source.site_of(key) or found

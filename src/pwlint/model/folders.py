@@ -137,11 +137,19 @@ def missing_folder(write: FileEffect, effects: Sequence[AnyEffect]) -> Term:
             break
         if is_own_folder and (isinstance(effect, OutputPath) or (isinstance(effect, Attach) and effect.path)):
             return None
+        if isinstance(effect, FileEffect) and _brings_a_tree(effect, write.path):
+            return None
         if isinstance(effect, FileEffect) and (effect.action == "mkdir" or effect.makes_parents):
             is_unknown = any(hole.kind in ("unknown", "carried") for hole in holes(effect.path))
             if is_unknown or folder in (paths.normalise(effect.path), *paths.folders_above(effect.path)):
                 return None
     return folder
+
+
+def _brings_a_tree(effect: FileEffect, path: Term) -> bool:
+    """A folder that is copied or moved to somewhere above the path may hold any subfolder."""
+    is_filled = effect.action in ("write", "mkdir") and effect.content is not None
+    return is_filled and paths.normalise(effect.path) in paths.folders_above(path)
 
 
 def holds_raw_url(path: Term) -> bool:

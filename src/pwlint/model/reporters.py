@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pwlint.model.executions import Execution
 from pwlint.model.schedule import Schedule, can_overlap
-from pwlint.trace.effects import AnyEffect, Effect, FileEffect, RecordEffect, Region
+from pwlint.trace.effects import AnyEffect, Effect, FileEffect, KeyedStore, RecordEffect, Region
 from pwlint.trace.files import Routine
 from pwlint.trace.operators import substitute
 from pwlint.trace.terms import Hole, Op, Term, concat, holes, kinds, operations, truth
@@ -74,6 +74,7 @@ class Reporter:
         """
         loops = [loop for loop in effect.repetitions() if kinds(loop.condition) & _LOOPS_OVER_RESULTS]
         name = substitute(name, lambda part: _ATTACHMENT_PATH if part == Hole("attachmentPath") else part)
+        name = _without_attachment_index(name, effect)
         if not loops or _is_drawn_in(name, loops[0]) or ("current" in kinds(name) and not self.sees_overlap):
             return []
         sees_retries = any("tests" not in kinds(loop.condition) for loop in loops)
@@ -112,7 +113,10 @@ class Reporter:
             missing = self.confuses(destination, effect)
             if _confuses_attachments(destination, effect):
                 missing.append("attachment's position")
-            is_per_run = any(hole.lifetime or hole.kind == "env" for hole in holes(destination))
+            is_per_run = any(
+                (hole.lifetime and hole.kind not in ("index", "counter")) or hole.kind == "env"
+                for hole in holes(destination)
+            )
             if isinstance(effect, RecordEffect) and effect.repetitions() and not is_per_run:
                 missing.append("run")
             yield Export(effect, destination, missing)
@@ -124,8 +128,37 @@ class Reporter:
             is_open or kinds(content) & {"carried", "counter", *_LOOPS_OVER_RESULTS}
         ):
             return True
+        if self._holds_its_group(write, destination, content):
+            return True
         earlier = (each for each in self.effects(FileEffect) if each.serial < write.serial)
         return any(each.action == "read" and each.path == destination for each in earlier)
+
+    def _holds_its_group(self, write: Effect, destination: Term, content: Term) -> bool:
+        """Whether it lists the results so far that share its name, as a file for each spec does."""
+        counted = {kind for each in operations(content, "some") for kind in kinds(each.args[0])}
+        named_by = kinds(destination) & RESULT_KINDS
+        is_grouped = any(
+            store.may_merge and store.serial < write.serial and kinds(store.key) == named_by
+            for store in self.effects(KeyedStore)
+        )
+        if "results" in counted and "testId" in named_by:
+            return True
+        return "attempts" in counted or (is_grouped and bool(counted or any(operations(content, "entry"))))
+
+
+def _without_attachment_index(name: Term, effect: Effect) -> Term:
+    """A position among one attempt's attachments starts again with the next attempt."""
+    loops = list(effect.repetitions())
+    loop = next((each for each in loops if "attachments" in kinds(each.condition)), None)
+    # One loop over the attachments of many attempts counts on through all of them.
+    if loop is None or sum(each.site == loop.site for each in loops) > 1:
+        return name
+    # At the end of the run, the index may be that of a list of tests.
+    if effect.hook != "onTestEnd" and "testId" not in kinds(name):
+        return name
+    indexes = (hole for hole in holes(name) if hole.kind == "index" and hole.serial > loop.serial)
+    innermost = max(indexes, key=lambda hole: hole.serial, default=None)
+    return substitute(name, lambda part: 0 if part == innermost else part) if innermost else name
 
 
 def _transfer(effect: AnyEffect) -> tuple[Term, Term]:

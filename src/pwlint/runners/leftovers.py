@@ -15,7 +15,7 @@ from pwlint.trace.effects import Inherit
 @contextmanager
 def forgetting(m: Machine, index: int, is_skipped: bool) -> Iterator[None]:
     """The next test cannot rely on what this one left in shared variables: it may not have run."""
-    resized, m.assigned = len(m.resized), {}
+    resized, m.assigned, m.filling = len(m.resized), {}, {}
     yield
     rewritten = {m.leftovers[cell].site for cell in m.kept if cell in m.leftovers}
     rewritten |= {
@@ -41,6 +41,8 @@ def forgetting(m: Machine, index: int, is_skipped: bool) -> Iterator[None]:
     contents = {array: array.values() for array in grown}
     m.undo_resizes(resized)
     for array in () if is_skipped else grown:
+        if array in m.filling and contents[array]:
+            m.filled[array] = Leftover(m.filling[array], index)
         # Whatever waits for this list later waits for this test's promises too.
         lose_sight(m.array(contents[array]))
         loop = m.region("loop", m.routine.site, m.draw("unknown"))

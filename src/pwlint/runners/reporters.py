@@ -34,8 +34,9 @@ def is_reporter(cls: Class) -> bool:
     module = cls.scope.module
     if any(_is_playwrights(module.imports.get(each.path[0])) for each in cls.node.implements if each.path):
         return True
-    has_hooks = cls.method("onTestEnd") or (cls.method("onBegin") and cls.method("onEnd"))
-    return bool(has_hooks) and cls.lineage()[-1].node.base is None
+    fields = {each.key for each in cls.node.fields if isinstance(each.key, str)}
+    hooks = {name for name in _ARGUMENTS if name in fields or cls.method(name)}
+    return ("onTestEnd" in hooks or hooks >= {"onBegin", "onEnd"}) and cls.lineage()[-1].node.base is None
 
 
 def _is_playwrights(entry: ir.Import | None) -> bool:

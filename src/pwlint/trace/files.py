@@ -19,7 +19,9 @@ RoutineKind: TypeAlias = Literal["test", "group", "worker", "load", "run", "repo
 ENVIRONMENTS: dict[str, dict[str, Term]] = {"laptop": {"CI": None}, "CI": {"CI": "true"}}
 """The variables with which each config is evaluated."""
 
-LOCAL_FAULT_WORDS = re.compile(rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test)?(?:Begin|End)\b")
+LOCAL_FAULT_WORDS = re.compile(
+    rb"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test|Step)?(?:Begin|End)\b|\bReporter\b"
+)
 """A file without any of these has no fault that shows without a caller."""
 
 PLAYWRIGHT_IMPORT = re.compile(rb"""['"](?:@playwright/[\w-]+|playwright(?:-core|/test)?)['"]""")
