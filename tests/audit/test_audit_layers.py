@@ -46,6 +46,17 @@ def post(path, data):
         ("await db.post.deleteMany()", "post", "data", "hot", "singularity"),
         ("await db.post.deleteMany({ where: { id: app.id() } })", "post", "data", "unresolved", "unknown"),
         ("await request.delete(`https://shop.example.test${app.path()}`)", "unknown address", "data", "unresolved", "unknown"),
+        ("await db.plan.updateMany({ data: { price: 1 } })", "plan", "data", "hot", "singularity"),
+        ("await db.query('UPDATE plans SET price = 1')", "plans", "data", "hot", "singularity"),
+        ("await db.query('UPDATE plans SET n = $1 WHERE id = $2', [randomUUID(), 1])", "plans", "data", "hot", "name"),
+        ("await db.query('UPDATE plans SET n = ? WHERE id = ?', [1, randomUUID()])", "plans", "data", "cold", "handle"),
+        ("await db.query(`INSERT INTO kv (key, v) VALUES ('a', '${randomUUID()}') ON CONFLICT DO NOTHING`)", "kv", "data", "hot", "name"),
+        (post("/api/shops/1/rename", "{ to: randomUUID() }"), "/rename", "data", "unseen", "name"),
+        (post("/api/status", "{ state: 'closed' }"), "/status", "data", "unseen", "name"),
+        (post("/api/posts", "{ slug: new Date().toISOString().slice(0, 10) }"), "/api/posts", "data", "unresolved", "unknown"),
+        (post("/api/posts", "{ slug: new Date().toISOString().slice(0, 23) }"), "/api/posts", "data", "cold", "handle"),
+        (post("/api/posts", "{ slug: Math.floor(Math.random() * 3) }"), "/api/posts", "data", "unresolved", "unknown"),
+        ("await new Redis().set('banner', randomUUID())", "set", "data", "unseen", "name"),
         ("await new Redis().flushall()", "flushall", "data", "hot", "singularity"),
         ("await request.put('/api/settings', { data: { tax: 1 } })", "/settings", "data", "hot", "singularity"),
         ("await page.goto('/cart')", "https://shop.example.test", "data", "unseen", "unknown"),
@@ -68,6 +79,7 @@ def post(path, data):
         ("new S3Client().send(new PutObjectCommand({ Bucket: 'b', Key: 'k.pdf' }))", "k.pdf", "external", "hot", "name"),
         ("await request.get('https://rates.example.org/today')", "rates.example.org", "external", "unseen", "name"),
         (post("/api/test/clock", "{ now: '2030-01-01' }"), "/clock", "time", "hot", "singularity"),
+        (post("/api/test/clock", "{ now: Date.now() + 1000 }"), "/clock", "time", "hot", "singularity"),
         (post("/api/cron/nightly", "{}"), "/cron", "time", "unseen", "name"),
         ("await new Queue('mail').add('welcome', {})", "bullmq", "background", "unseen", "handle"),
         ("await new Queue('mail').obliterate()", "obliterate", "background", "hot", "singularity"),
@@ -84,6 +96,35 @@ def test_an_act_lands_in_its_layer(tmp_path, code, name, layer, verdict, address
     assert bool(row.question) == (verdict in ("unseen", "unresolved"))
     assert bool(row.way_out) == (verdict in ("hot", "warm"))
     assert audit.unresolved == (verdict == "unresolved")
+
+
+PATCH = "await request.patch('/api/posts/7', { data: { n: 1 } })"
+
+
+@pytest.mark.parametrize(
+    ("change", "read", "name", "verdict"),
+    [
+        (PATCH, "await request.get('/api/posts/7')", "/api/posts/7", "hot"),
+        (PATCH, "await request.get('/api/posts')", "/api/posts", "unseen"),
+        (PATCH, "await request.get('/api/tags')", "/api/tags", "cold"),
+        ("await db.query('DELETE FROM posts')", "await db.query('SELECT * FROM posts')", "posts", "hot"),
+        ("await new Redis().flushall()", "await page.reload()", "ioredis: flushall", "unseen"),
+        ("fs.rmSync('in', { recursive: true })", "fs.readFileSync('in/a.txt')", "in/a.txt", "hot"),
+        ("fs.rmSync('in', { recursive: true })", "fs.readFileSync('input/a.txt')", "input/a.txt", "cold"),
+        ("fs.cpSync('seed', 'in', { recursive: true })", "fs.readFileSync('in/a.txt')", "in/a.txt", "hot"),
+        ("fs.writeFileSync(`out/${randomUUID()}`, '')", "fs.readdirSync('out')", "out", "hot"),
+        ("fs.appendFileSync('log.txt', '')", "fs.readFileSync('log.txt')", "log.txt", "hot"),
+        ("execSync('rm -rf ./in/*')", "fs.readFileSync('in/a.txt')", "in/a.txt", "unseen"),
+    ],
+)  # fmt: skip
+def test_what_one_test_reads_is_cold_only_if_no_other_changes_it(tmp_path, change, read, name, verdict):
+    tests = (
+        f"test('{title}', async ({{ page, request }}) => {{ {code} }});"
+        for title, code in (("changes", change), ("reads", read))
+    )
+    audit = audit_of(project(tmp_path, PACKAGES + "\n".join(tests)))
+
+    assert [row.verdict for row in audit.surfaces if row.name == name] == [verdict]
 
 
 def test_a_layer_with_nothing_in_view_is_never_shown_as_safe(tmp_path):

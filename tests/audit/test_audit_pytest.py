@@ -81,3 +81,21 @@ def test_the_words_are_pytests(tmp_path, monkeypatch, capsys, args):
     assert "last-gw<worker_id>.png" in text
     own_lines = [line for line in text.splitlines() if not re.match("(Not r|R)eported", line)]
     assert list(filter(OTHER_RUNNERS_WORDS.search, own_lines)) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "verdict"),
+    [
+        ('open("seed.txt", "r+").write("x")', "seed.txt", "hot"),
+        ('open("seed.txt").read()', "seed.txt", "cold"),
+        ("Order.objects.all().delete()", "Order", "hot"),
+        ('open(datetime.now().strftime("%Y%m%d.txt"), "w")', "<clock>", "unresolved"),
+        ('open(datetime.now().strftime("%H%M%S%f.txt"), "w")', "<clock>", "cold"),
+    ],
+)
+def test_python_spellings_of_a_change(tmp_path, code, name, verdict):
+    imports = "from datetime import datetime\nimport playwright\nfrom shop.models import Order\n"
+    tests = "".join(f"def test_{each}(page):\n    {code}\n" for each in ("one", "two"))
+    audit = audit_of(write(tmp_path, {"test_shop.py": imports + tests}), "--workers", "4")
+
+    assert row_named(audit, name).verdict == verdict

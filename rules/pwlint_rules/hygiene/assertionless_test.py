@@ -36,6 +36,10 @@ class AssertionlessTest(Rule):
     - It calls code that is not in view and may assert: a file that cannot be found, or a package that is
       handed a page or a locator.
     - It saves a login with `storageState`, as a setup test does.
+
+    ## In pytest
+
+    An `assert`, a `raise`, `pytest.raises`, `pytest.fail` and unittest's `assert…` methods count too.
     """
 
     name = "assertionless-test"

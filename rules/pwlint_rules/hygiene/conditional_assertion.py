@@ -45,6 +45,10 @@ class ConditionalAssertion(Rule):
     - Every other way through the choice asserts, throws or skips the test.
     - The source decides the condition, as with a row of a table of cases or an option passed to a helper.
     - The code is in a hook or a fixture, or no test calls it.
+
+    ## In pytest
+
+    An `assert` counts too, and the choice may be a `match` or an `except`.
     """
 
     name = "conditional-assertion"

@@ -35,6 +35,10 @@ class ForcedAction(Rule):
     ## Silent when
 
     - `force` is false, is not known, or is an option of something else, such as `fs.rm`.
+
+    ## In pytest
+
+    The option is `force=True`.
     """
 
     name = "forced-action"

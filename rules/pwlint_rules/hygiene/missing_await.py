@@ -91,13 +91,14 @@ class MissingAwait(Rule):
             method = name_at(drop.origin, drop.callee.rpartition(".")[2])
             is_direct = drop.site.contains(drop.origin) and drop.fate != "listed"
             subject = f"`{method}`" if is_direct else f"this call, which runs `{method}`,"
+            left = "never runs" if drop.site.is_python else "is left running"
             is_mended_by_await = drop.fate == "discarded" and not _is_listener(drop)
             yield Finding(
                 site=drop.site,
                 message=f"{subject} is not awaited, so {_harm(drop)}",
-                label=f"the {'coroutine' if drop.site.is_python else 'promise'} is dropped here",
+                label=f"the {_noun(drop)} is dropped here",
                 hint=_hint(drop),
-                related=[] if is_direct else [Note(drop.origin, "this is left running")],
+                related=[] if is_direct else [Note(drop.origin, f"this {left}")],
                 fix=AddAwait(drop.site, "unsafe" if drop.precedes_listener else "safe")
                 if is_mended_by_await
                 else None,
@@ -108,9 +109,13 @@ def _is_listener(drop: DroppedPromise) -> bool:
     return drop.site == drop.origin and drop.callee.endswith(LISTENERS)
 
 
+def _noun(drop: DroppedPromise) -> str:
+    return "coroutine" if drop.site.is_python else "promise"
+
+
 def _harm(drop: DroppedPromise) -> str:
     if drop.fate == "mistaken":
-        return "the assertion is on a promise and not on its value"
+        return f"the assertion is on a {_noun(drop)} and not on its value"
     if drop.site.is_python:
         return "it never runs"
     if drop.callee.startswith("expectation."):
@@ -119,6 +124,8 @@ def _harm(drop: DroppedPromise) -> str:
 
 
 def _hint(drop: DroppedPromise) -> str:
+    if drop.fate == "mistaken":
+        return "await the call"
     if drop.site.is_python:
         return "await the call, or hand it to `asyncio.gather` or `asyncio.create_task`"
     if drop.fate == "listed":
@@ -129,8 +136,4 @@ def _hint(drop: DroppedPromise) -> str:
         return "keep the promise, and await it after the action that causes the event"
     if drop.precedes_listener:
         return "start the wait for the event first, then await this call, then the wait"
-    return (
-        "await the call"
-        if drop.fate == "mistaken"
-        else "await the call, or write `void` before it if it is meant to run on"
-    )
+    return "await the call, or write `void` before it if it is meant to run on"

@@ -33,6 +33,10 @@ class NavigationWait(Rule):
     ## Silent when
 
     - The method is a page object's own, or another library's.
+
+    ## In pytest
+
+    The method is `expect_navigation`, and its replacement is `wait_for_url`.
     """
 
     name = "navigation-wait"
@@ -46,8 +50,14 @@ class NavigationWait(Rule):
             method, wait, matcher = (
                 name_at(call.site, each) for each in (call.method, "waitForURL", "toHaveURL")
             )
+            # Python's `with` block starts the wait before the action.
+            harm = (
+                "can take another navigation for the one that it waits for"
+                if call.site.is_python
+                else "can miss the navigation, or take another one for it"
+            )
             yield Finding(
                 site=call.site,
-                message=f"`{method}` can miss the navigation, or take another one for it",
+                message=f"`{method}` {harm}",
                 hint=f"use `{wait}`, or assert with `expect(page).{matcher}(…)`",
             )

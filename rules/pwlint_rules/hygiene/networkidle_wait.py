@@ -36,6 +36,10 @@ class NetworkidleWait(Rule):
     ## Silent when
 
     - The state is another one, or is not known.
+
+    ## In pytest
+
+    It covers `wait_until="networkidle"` and `wait_for_load_state("networkidle")`.
     """
 
     name = "networkidle-wait"

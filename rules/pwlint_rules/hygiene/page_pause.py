@@ -44,9 +44,10 @@ class PagePause(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for call in suite.sites.calls(*self.surveys):
+            means = "`PWDEBUG=1` steps" if call.site.is_python else "`--debug` and `--ui` step"
             yield Finding(
                 site=call.site,
                 message="`pause` opens the inspector, and stops a headed run until someone resumes it",
-                hint="remove it; `--debug` and `--ui` step through a test without changing it",
+                hint=f"remove it; {means} through a test without changing it",
                 fix=RemoveStatement(call.site),
             )

@@ -33,6 +33,10 @@ class SelectorWait(Rule):
     ## Silent when
 
     - The method is a page object's own, or another library's.
+
+    ## In pytest
+
+    The method is `wait_for_selector`.
     """
 
     name = "selector-wait"

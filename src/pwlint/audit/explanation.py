@@ -112,7 +112,8 @@ class _Explanation:
         deed, parts = deed_of(effect) or ("", {})
         advice = PYTEST if effect.site.is_python else PLAYWRIGHT_TEST
         # Python's calls are known under the names of their JavaScript twins.
-        how = f" with {code(effect.callee)}" if effect.callee and advice is not PYTEST else ""
+        callee = effect.callee.removeprefix("npm:")
+        how = f" with {code(callee)}" if callee and advice is not PYTEST else ""
         yield f"Effect: {deed}{how}, at {code(self._rows.spot(effect.site))}"
         callers = dict.fromkeys(str(self._rows.spot(each.chain[0])) for _, _, each in doings if each.chain)
         if callers:

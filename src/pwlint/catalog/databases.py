@@ -16,6 +16,9 @@ from pwlint.trace.words import words_in
 
 _INSERT = re.compile(r"(?is)\binsert\s+into\s+[\"`]?([\w.]+)[\"`]?\s*\(([^)]*)\)\s*values\s*\((.*)\)")
 _REMOVAL = re.compile(r"(?i)\b(?:delete\s+from|truncate(?:\s+table)?|drop\s+table)\s+[\"`]?([\w.]+)")
+_UPDATE = re.compile(r"(?is)\bupdate\s+[\"`]?([\w.]+)[\"`]?\s+set\b(?:.*?(\bwhere\b.*))?")
+_SELECT = re.compile(r"(?is)^\s*select\b.*?\bfrom\s+[\"`]?([\w.]+)")
+_PLACEHOLDER = re.compile(r"\$(\d{1,3})|\?|%s")
 _TOLERANT = re.compile(r"(?i)\bon\s+(conflict|duplicate)\b")
 _TABLE_DELETES = frozenset({"delete", "deleteMany", "deleteOne"})
 _CHAINED_STORES = ("npm:@google-cloud/storage", "npm:@azure/storage-blob")
@@ -23,13 +26,16 @@ _HOLE = re.compile("\0([0-9]+)\0")
 
 
 def _table(c: Invocation) -> str:
-    """From `prisma.user`, `knex('users')`, `db.collection('users')`, `db.insert(users)` or `{collection}`."""
+    """From `prisma.user`, `knex('users')`, `db.insert(users)`, `User.objects` or `{collection}`."""
     named = c.option(0, "collection")
     if isinstance(named, str):
         return named
     owner = c.owner
     if not isinstance(owner, Foreign):
         return ""
+    if manager := next((step for step in owner.lineage() if step.key == "objects"), None):
+        if isinstance(manager.owner, Foreign) and manager.owner.args is None:
+            return manager.owner.key or manager.key
     if owner.args:
         first = owner.args[0]
         return first if isinstance(first, str) else first.key if isinstance(first, Foreign) else ""
@@ -62,7 +68,8 @@ def _sighted(c: Invocation, action: RecordAction, table: Term, detail: Term) -> 
 @guesses("update", "updateMany", "updateOne", "upsert")
 def _update(c: Invocation) -> None:
     chosen = c.option(0, "where") or c.option(0, "id")
-    if chosen is not None and is_surveying(c.m) and (table := _table(c)):
+    is_for_all = c.key == "updateMany" and c.option(0, "data") is not None
+    if (chosen is not None or is_for_all) and is_surveying(c.m) and (table := _table(c)):
         _sighted(c, "update", table, to_term(c.m, chosen))
 
 
@@ -102,7 +109,11 @@ def _sql(c: Invocation) -> Value:
     if removal := _REMOVAL.search(text):
         return _act(c, "delete", removal[1], {}, concat([statement, *values]))
     insert = _INSERT.search(text)
-    if not insert or _TOLERANT.search(text):
+    if not insert:
+        if update := _UPDATE.search(text):
+            _sighted(c, "update", update[1], _chosen(text, update.start(2), parts, values))
+        elif select := _SELECT.search(text):
+            _sighted(c, "read", select[1], concat([statement, *values]))
         return None
     fields: dict[str, Term] = {}
     positional = iter(values)
@@ -110,7 +121,27 @@ def _sql(c: Invocation) -> Value:
         fields[column.strip(' "`\n')] = _cell(
             c, cell.strip(), parts, values, next(positional, None) if "?" in cell else None
         )
+    if _TOLERANT.search(text):
+        keys = [*identity_of(fields).values()] or [*fields.values()][:1]
+        _sighted(c, "update", insert[1], concat(["where ", *keys]))
+        return None
     return _act(c, "create", insert[1], fields, statement)
+
+
+def _chosen(text: str, start: int, parts: tuple[Term, ...], values: list[Term]) -> Term:
+    """The condition that begins at `start`, with its values. What an update sets chooses no record."""
+    if start < 0:
+        return None
+    marks = enumerate(_PLACEHOLDER.finditer(text))
+    used = [int(mark[1]) - 1 if mark[1] else index for index, mark in marks if mark.start() >= start]
+    bound = [values[index] for index in used if 0 <= index < len(values)]
+    if re.search(r"[:@]\w|%\(", text[start:]):
+        bound = values  # They are bound by name.
+    return concat([_filled(text[start:], parts), *bound])
+
+
+def _filled(text: str, parts: tuple[Term, ...]) -> Term:
+    return concat(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(_HOLE.split(text)))
 
 
 def _cell(c: Invocation, cell: str, parts: tuple[Term, ...], values: list[Term], positional: Term) -> Term:
@@ -120,8 +151,7 @@ def _cell(c: Invocation, cell: str, parts: tuple[Term, ...], values: list[Term],
         return values[int(numbered[1]) - 1] if 0 < int(numbered[1]) <= len(values) else c.m.draw("unknown")
     if "(" in cell or cell.upper() in ("DEFAULT", "NULL"):
         return c.m.draw("unknown")
-    split = _HOLE.split(cell.strip("'"))
-    return concat(parts[int(piece)] if index % 2 else piece for index, piece in enumerate(split))
+    return _filled(cell.strip("'"), parts)
 
 
 def _object_named(c: Invocation) -> tuple[Term, Term]:

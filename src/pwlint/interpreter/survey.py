@@ -64,6 +64,8 @@ class Survey:
         self.excused: set[Promise] = set()
         self.mistaken: set[Promise] = set()
         self.chosen: set[str] = set()
+        self.dispatchers: set[Site] = set()
+        """The functions that ask whether another is asynchronous, and so call it in both ways."""
         self.matchers: dict[str, bool] = {}
         """The suite's own matchers, and whether each is asynchronous."""
         self.guards = Guards()

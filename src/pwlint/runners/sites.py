@@ -70,7 +70,8 @@ def _drops(survey: Survey, suspects: Sequence[int], followed: int) -> Iterator[D
             if (fate := _fate(survey, end)) != "stored" or index < followed:
                 precedes = any(name.endswith(LISTENERS) for _, name, _ in actions[index + 1 : index + 2])
                 site = Site(*end.span)
-                found.setdefault(site, DroppedPromise(site, callee, Site(*origin), fate, precedes))
+                if not any(each.contains(site) for each in survey.dispatchers):
+                    found.setdefault(site, DroppedPromise(site, callee, Site(*origin), fate, precedes))
     kept = set()
     if any(drop.fate == "stored" for drop in found.values()):
         # A loop's first pass is tried and taken back, with the list that its promise was put in.

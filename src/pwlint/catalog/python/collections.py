@@ -14,6 +14,7 @@ from pwlint.interpreter.keywords import split
 from pwlint.interpreter.loops import as_array, entries_of, for_each, unknown_items, unroll_limit
 from pwlint.interpreter.machine import ABSENT
 from pwlint.interpreter.members import lookup, push, scramble, set_member, slot_key
+from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import Arr, Maybe, Obj, Value
 from pwlint.trace.operators import apply
 from pwlint.trace.terms import Hole, Op, operation, operations
@@ -80,7 +81,10 @@ def _pop(c: Invocation) -> Value:
 def _filter(c: Invocation) -> Value:
     if isinstance(c.arg(1), (Hole, Op)):
         return operation("filter", [c.term(1)])
-    return like(c, "array.filter", c.args[:1], _listed(c, 1)) if c.callbacks() else c.m.unknown()
+    if c.callbacks():
+        return like(c, "array.filter", c.args[:1], _listed(c, 1))
+    lose_sight(c.arg(1))
+    return c.m.unknown()
 
 
 @calls("py.list.extend")

@@ -8,6 +8,7 @@ from pwlint.catalog.python.generators import MANAGERS
 from pwlint.catalog.python.operators import joined, path_object
 from pwlint.catalog.python.text import attribute_of, pure_method
 from pwlint.catalog.registry import Invocation, calls
+from pwlint.catalog.sightings import is_surveying
 from pwlint.interpreter.calls import call
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
@@ -88,6 +89,8 @@ def _action(mode: Value) -> FileAction:
 def _open(c: Invocation) -> Value:
     mode = given(c, "mode")[0] if c.name == "py.text.open" else given(c, "file mode")[1]
     effect = touch(c, _action(mode or ("a" if c.key == "FileHandler" else None)), _path(c))
+    if mode in ("r+", "rb+", "r+b") and is_surveying(c.m):
+        touch(c, "append", _path(c))  # It changes the file without emptying it.
     file = c.result("py.file", is_known=True)
     c.m.state(OpenFiles).writes[file] = effect
     return file

@@ -18,6 +18,7 @@ from pwlint.interpreter.calls import call_method
 from pwlint.interpreter.convert import is_unknown
 from pwlint.interpreter.machine import ABSENT, Machine, Spanned
 from pwlint.interpreter.modules import export_of, require
+from pwlint.interpreter.promises import lose_sight
 from pwlint.interpreter.values import SCALARS, Arr, Foreign, Module, Obj, Promise, Value
 from pwlint.knowledge import Knowledge
 from pwlint.trace.terms import Term
@@ -86,6 +87,9 @@ class PythonCatalog(Catalog):
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
         if isinstance(owner, Foreign) and browser.is_playwrights(owner):
             return browser.method(m, self._script, owner, key, args, node)
+        if isinstance(owner, Promise) and key == "close":
+            lose_sight(owner)  # The coroutine is given up on purpose.
+            return None
         name = f"py.{_kind_of(owner)}.{key}"
         if name in CALLS:
             return CALLS[name](Invocation(m, name, owner, key, args, node))

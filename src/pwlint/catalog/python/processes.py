@@ -131,12 +131,21 @@ def _gather(c: Invocation) -> Value:
 @calls("py.asyncio.wait_for")
 def _limited(c: Invocation) -> Value:
     promise = c.m.promise(None, c.node)
-    promise.value = hold(promise, c.arg(0))
+    promise.value = hold(promise, given(c, "fut")[0])
     return promise
 
 
-@calls(*spellings("asyncio", "run create_task ensure_future wait shield"))
+_AWAITABLE_PARAMETERS = {
+    "run": "main",
+    "create_task": "coro",
+    "ensure_future": "coro_or_future",
+    "wait": "fs",
+    "shield": "arg",
+}
+
+
+@calls(*(f"py.asyncio.{name}" for name in _AWAITABLE_PARAMETERS))
 def _schedule(c: Invocation) -> Value:
     """A task runs whether or not it is awaited."""
-    result = finished(c.arg(0))
+    result = finished(given(c, _AWAITABLE_PARAMETERS[c.key])[0])
     return result if c.key == "run" or isinstance(result, Foreign) else c.m.unknown()

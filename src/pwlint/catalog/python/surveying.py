@@ -62,6 +62,13 @@ def _sleep(c: Invocation) -> Value:
     return None
 
 
+@calls("py.asyncio.iscoroutinefunction", "py.inspect.iscoroutinefunction")
+def _asks_if_asynchronous(c: Invocation) -> Value:
+    if function := c.m.frame.function:
+        c.m.survey.dispatchers.add(c.m.site(function))
+    return c.m.unknown()
+
+
 @calls("py.syntax.returned")
 def _returned(c: Invocation) -> Value:
     """Awaiting a coroutine does not await the one that it returns."""

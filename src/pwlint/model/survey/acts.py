@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from pwlint.model.accesses import Access
@@ -64,6 +64,11 @@ _UNSEEN_PAGES = Judgement(
     "What the application changes when a test clicks and types is not visible in the source.",
     question="Do tests edit, delete, count or sort records that they did not create?",
 )
+_READ_WHILE_CHANGED = Judgement(
+    "unseen",
+    "Tests read it, and tests change what it holds. Whether they meet is not visible in the source.",
+    question="Does a test that reads it depend on a record that another changes?",
+)
 _ADDED = Judgement("cold", "Each call adds a record of its own, under no fixed key.")
 _PER_PROCESS = Judgement("cold", "It changes the clock of one worker's process, not the server's.")
 
@@ -85,6 +90,8 @@ class Acts:
         covered = {use.effect for surface in named for use in (*surface.writes, *surface.reads)}
         self._scope = scope
         self._groups: dict[tuple[Subject, str, Manner], _Group] = {}
+        self._record_reads: dict[tuple[Subject, str], list[Access[Effect]]] = {}
+        """The reads of one record, which their groups name only by its collection."""
         self._changes: dict[Term, list[Access[Effect]]] = {}
         for trace, routine in scope.routines():
             for act in acts_of(routine):
@@ -109,6 +116,8 @@ class Acts:
         host = run.value(act.host)
         subject = subject_of(act, run, host)
         name = _name(act, run, subject, manner)
+        if manner == "read" and (record := _name(act, run, subject, "fixed").partition("?")[0]) != name:
+            self._record_reads.setdefault((subject, record), []).append(use)
         if (subject, name, manner) not in self._groups:
             is_on_this_machine = host == PROGRAM or subject == "timers"
             backend = "own" if is_on_this_machine else run.launch.backend(run.project, host)
@@ -140,13 +149,20 @@ class Acts:
             return "opaque"
         if act.action == "delete" or _SWEEPS.intersection(words_in(describe(act.collection))[-2:]):
             return "opaque" if act.may_fail else "sweep" if _is_wholesale(act) else "fixed"
+        if (act.channel, act.action, act.detail) == ("database", "update", None):
+            return "sweep"
         is_explicit = act.channel == "database" or act.callee.lower().endswith(("put", "patch"))
         return "fixed" if is_explicit and act.action != "create" and not act.may_fail else "opaque"
 
     def surfaces(self) -> Iterator[Surface]:
-        for group in self._groups.values():
-            others = self._others(group)
-            if group.manner == "named" or (group.manner == "position" and not others):
+        near = {key: self._others(group) for key, group in self._groups.items()}
+        exposed = {use for key, uses in near.items() if key[2] == "fixed" for use in uses}
+        for key, group in self._groups.items():
+            others = near[key]
+            if group.manner == "read":
+                # The row of a changed record speaks for its readers.
+                group = replace(group, uses=[use for use in group.uses if use not in exposed])
+            if group.manner == "named" or not group.uses or (group.manner == "position" and not others):
                 continue
             judgement = self._judge(group, others)
             is_read = group.manner in ("visit", "read", "position") or _only_reads(group.uses)
@@ -156,6 +172,8 @@ class Acts:
                 layer=LAYER_OF[group.subject],
                 kind="pages"
                 if group.manner == "visit" and group.subject == "data"
+                else "record"
+                if group.manner == "fixed" and group.subject == "data" and _TRAILING_IDS.search(group.name)
                 else _KINDS.get(group.subject, group.subject),
                 name=group.name,
                 addressing=_addressing(group),
@@ -186,7 +204,10 @@ class Acts:
             is_service = group.subject not in ("data", "account", "host")
             return is_service or (other.manner != "visit" and other.nouns == group.nouns)
 
-        return [each for other in filter(is_near, self._groups.values()) for each in other.uses]
+        found = [each for other in filter(is_near, self._groups.values()) for each in other.uses]
+        if group.manner == "fixed":
+            found += self._record_reads.get((group.subject, group.name), ())
+        return found
 
     def _judge(self, group: _Group, others: Uses) -> Judgement:
         advice, subject, manner = self._scope.advice, group.subject, group.manner
@@ -198,7 +219,12 @@ class Acts:
             return judge_change(group.uses, others, group.backend, advice.take_turns)
         if manner in ("fixed", "sweep"):
             way_out = advice.take_turns if subject == "program" else advice.own_data
-            return judge_change(group.uses, others, group.backend, way_out)
+            judgement = judge_change(group.uses, others, group.backend, way_out)
+            if manner == "sweep" and judgement.verdict == "warm":
+                # Any test may rely on what is emptied, through the application.
+                judgement = judge_change(group.uses, self._scope.bystanders, group.backend, way_out)
+                return separation.USERS_UNSEEN if judgement.verdict == "hot" else judgement
+            return judgement
         if manner == "visit" and subject == "data":
             return _UNSEEN_PAGES
         if manner in ("opaque", "unknown", "added") and is_written_once(group.uses):
@@ -208,10 +234,23 @@ class Acts:
             return separation.UNRESOLVED
         if manner in ("test", "worker") and subject not in ("jobs", "schedule"):
             return separation.PER_TEST if manner == "test" else separation.PER_WORKER
+        if manner == "read" and is_plain and self._is_changed(group):
+            return _READ_WHILE_CHANGED
         if manner in ("read", "added") and is_plain:
             return separation.READ_ONLY if manner == "read" else _ADDED
         what = "What this changes" if is_plain or subject == "program" else "What happens there"
         return Judgement("unseen", f"{what} is not visible in the source.", question=_QUESTIONS[subject])
+
+    def _is_changed(self, read: _Group) -> bool:
+        """Whether tests change records of the collection that are not their own."""
+        return any(
+            other.manner in ("named", "fixed", "sweep", "opaque")
+            and not _only_reads(other.uses)
+            and other.subject == read.subject
+            and read.name in (other.name, _TRAILING_IDS.sub("", other.name))
+            and not is_written_once(other.uses, read.uses)
+            for other in self._groups.values()
+        )
 
 
 def _judge_position(group: _Group, changes: Uses, scope: Scope) -> Judgement:
@@ -235,7 +274,8 @@ def _only_adds(act: RecordEffect) -> bool:
     if act.action != "create" or act.identity.keys() - {"name"}:
         return False
     last = describe(act.collection).partition("?")[0].rstrip("/").rpartition("/")[2]
-    return act.channel != "http" or last.endswith("s") or not {"create", "new"}.isdisjoint(words_in(last))
+    is_plural = last.endswith("s") and not last.endswith(("ss", "us"))
+    return act.channel != "http" or is_plural or not {"create", "new"}.isdisjoint(words_in(last))
 
 
 def _only_asks(act: RecordEffect) -> bool:
@@ -248,12 +288,15 @@ def _is_service_call(act: RecordEffect) -> bool:
 
 
 def _address(act: RecordEffect) -> Term:
-    """The parts that choose the record. What a PUT or a PATCH sends is its content."""
+    """The parts that choose the record. What a request sends to change it is its content."""
     if act.action == "login":
         return operation("list", act.identity.values())
-    is_content = act.channel == "http" and act.callee.lower().endswith(("put", "patch"))
+    is_content = act.channel == "http" and act.action not in ("read", "delete")
     has_key = act.action == "create" and act.identity
     detail = None if is_content or has_key else act.detail
+    if act.channel == "call" and act.action == "update" and (arguments := items_of(detail)):
+        # A client takes the key first, and then what to store under it.
+        detail = arguments[0] if isinstance(arguments[0], str) else detail
     # A host that a module works out is the same in every process, unless it is the whole address.
     host = [
         hole for hole in holes(act.host) if not act.collection or (hole.kind, hole.lifetime) != _LOADED_HOST

@@ -2,23 +2,31 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pwlint.model.accesses import Access
 from pwlint.model.files import SharedFile, Wipe, is_in_test_folder
 from pwlint.model.ordering import Dependency
 from pwlint.model.survey import separation
 from pwlint.model.survey.leftovers import file_leftover
-from pwlint.model.survey.scope import Scope
-from pwlint.model.survey.separation import encounter, held, held_or_alone, is_written_once, who
-from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface, WayOut
+from pwlint.model.survey.scope import Scope, acts_of
+from pwlint.model.survey.separation import encounter, held_or_alone, is_written_once, judge_change, who
+from pwlint.model.survey.surfaces import Hold, Judgement, Leftover, Surface, Uses, WayOut
 from pwlint.source import Note
 from pwlint.trace.effects import Effect, FileEffect
-from pwlint.trace.terms import Hole, Op, is_fresh
+from pwlint.trace.services import PROGRAM
+from pwlint.trace.terms import Hole, Op, describe, is_fresh
 
 _CHANGES = ("write", "append", "delete")
 _TAKE_A_LOGIN = ("storageState", "storage_state")
 _OWN_FOLDER = "each test's own output"
+_GIVEN_TO_A_PROGRAM = Judgement(
+    "unseen",
+    "Tests read it, and a command names it. What the program does there is not visible in the source.",
+    question="Does the program change it?",
+)
 
 
 def file_surfaces(
@@ -78,13 +86,16 @@ def _judge(scope: Scope, file: SharedFile, wipe: Wipe | None, need: Dependency |
     if owner == "worker" and (file.is_read_back or not is_per_slot):
         return separation.PER_WORKER
     replacing = file.writers or ([] if file.doing("write") else file.doing("delete"))
-    clash = encounter(replacing, file.doing("read"), file.reach, only_others=True).overlap
+    clash = encounter(
+        [*replacing, *file.doing("append")], file.doing("read"), file.reach, only_others=True
+    ).overlap
     if clash:
         reason = "One test changes it while another can be reading it."
         return Judgement("hot", reason, way_out=way_out, meeting=clash)
     found = encounter(writes, reads, file.reach)
     if found.overlap:
-        return held([_own_guard(file)], way_out)
+        reason = "Executions can be there at once, but none is seen to lose anything."
+        return Judgement("warm", reason, [_own_guard(file)], way_out)
     return held_or_alone(file.launch, found.holds, way_out)
 
 
@@ -94,7 +105,7 @@ def _own_guard(file: SharedFile) -> Hold:
     if guarded := [each for each in file.doing("write") if each not in unguarded]:
         return Hold("lock", "it is written only under a file lock, or when missing", guarded[0].effect.site)
     if appends := file.doing("append"):
-        return Hold("order", "each write appends, so lines mix but none is lost", appends[0].effect.site)
+        return Hold("order", "no write empties it, so lines mix but none is lost", appends[0].effect.site)
     return Hold(
         "order", "no test is seen to need what another replaces or deletes", file.accesses[0].effect.site
     )
@@ -138,16 +149,30 @@ def _unshared(scope: Scope, files: Sequence[SharedFile]) -> Iterator[Surface]:
                 else:
                     continue
                 groups.setdefault(key, []).append(each)
+    changes: list[tuple[str, Uses]] = [(scope.shown(file.address), file.doing(*_CHANGES)) for file in files]
+    changes += [
+        (name, uses) for (name, judgement), uses in groups.items() if judgement is not separation.READ_ONLY
+    ]
+    changes += _copied_folders(scope)
+    commands = _commands(scope)
     for (name, judgement), uses in groups.items():
         reading = {
             each for each in uses if isinstance(each.effect, FileEffect) and each.effect.action == "read"
         }
         writes = [each for each in uses if each not in reading]
+        if judgement is separation.READ_ONLY:
+            nested = (found for path, found in changes if "<" not in name and _is_nested(name, path))
+            writes = [each for found in nested for each in found]
+            judgement = _judge_read(scope, name, uses, writes, commands)
         yield Surface(
             layer="filesystem",
             kind="folder" if name == _OWN_FOLDER else "file",
             name=name,
-            addressing="unknown" if judgement.verdict == "unresolved" else "handle" if writes else "name",
+            addressing="unknown"
+            if judgement.verdict == "unresolved"
+            else "handle"
+            if judgement is separation.PER_TEST
+            else "name",
             judgement=judgement,
             launch=scope.launch,
             writes=writes,
@@ -156,3 +181,42 @@ def _unshared(scope: Scope, files: Sequence[SharedFile]) -> Iterator[Surface]:
             if name == _OWN_FOLDER
             else file_leftover(writes),
         )
+
+
+def _is_nested(one: str, other: str) -> bool:
+    return one.startswith(f"{other}/") or other.startswith(f"{one}/")
+
+
+def _copied_folders(scope: Scope) -> Iterator[tuple[str, list[Access[Effect]]]]:
+    for trace, routine in scope.routines():
+        for effect in routine.effects:
+            if isinstance(effect, FileEffect) and effect.action == "mkdir" and effect.content is not None:
+                for each in scope.first_attempts(trace, routine, effect):
+                    yield scope.shown(each.execution.path(effect.path)), [each]
+
+
+def _commands(scope: Scope) -> dict[str, list[Access[Effect]]]:
+    """The programs that are started, by each word of their command lines."""
+    found: dict[str, list[Access[Effect]]] = {}
+    for trace, routine in scope.routines():
+        for act in (each for each in acts_of(routine) if each.host == PROGRAM):
+            uses = list(scope.first_attempts(trace, routine, act))
+            for word in describe(act.collection).split()[1:]:
+                found.setdefault(posixpath.normpath(word.strip("'\"*")), []).extend(uses)
+    return found
+
+
+def _judge_read(
+    scope: Scope, name: str, reads: Uses, changes: Uses, commands: dict[str, list[Access[Effect]]]
+) -> Judgement:
+    """For a path that nothing changes by name. `changes` are those of a folder above it, or a file in it."""
+    if changes:
+        judgement = judge_change(changes, reads, "own", scope.advice.own_file, only_others=True)
+        if judgement.verdict == "hot":
+            reason = "One test reads it while another can be changing the folder around it, or a file in it."
+            return replace(judgement, reason=reason)
+        return judgement
+    programs = [
+        each for word, uses in commands.items() if word == name or _is_nested(name, word) for each in uses
+    ]
+    return _GIVEN_TO_A_PROGRAM if programs and not is_written_once(programs, reads) else separation.READ_ONLY

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pwlint.model.accesses import Access, Meeting, Reach
 from pwlint.model.singletons import Disturbance, _login_of, changed_singleton, has_own_account, is_mocked
+from pwlint.model.survey import separation
 from pwlint.model.survey.leftovers import record_leftover
 from pwlint.model.survey.scope import Scope
 from pwlint.model.survey.separation import encounter, held, judge_change
@@ -105,7 +106,7 @@ class Logins:
         else:
             judgement = judge_change(changes, users if is_login else scope.bystanders, backend, way_out)
             if judgement.meeting and judgement.meeting.first not in changes and not is_login:
-                judgement = _USERS_UNSEEN if judgement.meeting.axis != "shard" else judgement
+                judgement = separation.USERS_UNSEEN if judgement.meeting.axis != "shard" else judgement
         whose = "a test's own login" if key is None else self._names.get(key, describe(key))
         return Surface(
             layer="identity" if is_login else "data",
@@ -120,10 +121,3 @@ class Logins:
             leftover=record_leftover(changes),
             spans_shards=backend != "own",
         )
-
-
-_USERS_UNSEEN = Judgement(
-    "unseen",
-    "It is changed while other tests run. Which of them rely on it is not visible in the source.",
-    question="Does any other test behave differently while it is changed?",
-)

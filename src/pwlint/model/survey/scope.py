@@ -11,6 +11,7 @@ from pwlint.model.accesses import Access, access
 from pwlint.model.resources import names_a_test
 from pwlint.model.schedule import Schedule
 from pwlint.model.survey.advice import advice_for
+from pwlint.model.survey.coarseness import fine_holes
 from pwlint.trace.effects import Effect, Issued, RecordEffect, Sighting
 from pwlint.trace.files import Routine, Trace
 from pwlint.trace.terms import Hole, Term, describe, holes
@@ -53,7 +54,7 @@ class Scope:
     def owner_of(self, address: Term, spelling: Term = None) -> Owner:
         """Who alone can name it. `spelling` is the address before the runner's values are filled in."""
         left = list(holes(address))
-        unique = [hole for hole in left if self._is_unique(hole)]
+        unique = [hole for hole in fine_holes(address) if self._is_unique(hole)]
         if names_a_test(spelling) or any(hole.lifetime in ("attempt", "job") for hole in unique):
             return "test"
         if unique or any(hole.kind in ("parallelIndex", "workerIndex") for hole in left):

@@ -21,8 +21,13 @@ PER_TEST = Judgement("cold", "Each test has its own.")
 PER_WORKER = Judgement("cold", "Each worker has its own.")
 UNRESOLVED = Judgement(
     "unresolved",
-    "Part of the address comes from code or data that is not in view.",
+    "Part of the address comes from code or data that is not in view, or has few possible values.",
     question="Is that part different in every test?",
+)
+USERS_UNSEEN = Judgement(
+    "unseen",
+    "It is changed while other tests run. Which of them rely on it is not visible in the source.",
+    question="Does any other test behave differently while it is changed?",
 )
 OWN_BACKEND_UNSEEN = Judgement(
     "unseen",

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pwlint import ir
 from pwlint.catalog.python.generators import drive, is_generator
+from pwlint.catalog.python.library import PLAYWRIGHT_PACKAGES
 from pwlint.interpreter.calls import call_closure
 from pwlint.interpreter.convert import is_unknown
 from pwlint.interpreter.promises import lose_sight
-from pwlint.interpreter.values import Closure, Keywords, Native, Obj, Value
+from pwlint.interpreter.values import Class, Closure, Keywords, Module, Native, Obj, Value
 from pwlint.runners.pytest.marks import FIXTURE
 from pwlint.runners.sweeping import DEEPEST_INSTANCE, Sweep
 
@@ -21,6 +24,15 @@ _PLUGIN_FIXTURES = {
 
 class PythonSweep(Sweep):
     constructor = "__init__"
+
+    def run(self, definitions: Sequence[Closure | Class]) -> None:
+        """Only test files are entries, so each also sweeps the Playwright code of the modules it loaded."""
+        m = self._m
+        helpers = [each for module in m.modules.values() for each in _playwright_code(module)]
+        for each in helpers:
+            if isinstance(each, Closure):
+                m.survey.closures.setdefault(each.node, each)
+        super().run([*dict.fromkeys([*definitions, *helpers])])
 
     def _is_wanted(self, *nodes: ir.Node) -> bool:
         """Only a coroutine can drop another."""
@@ -49,3 +61,20 @@ class PythonSweep(Sweep):
                 if param.default is None or not is_unknown(value):
                     given.slots[name] = value
         return [given]
+
+
+def _playwright_code(module: Module) -> list[Closure | Class]:
+    """All that a module which imports Playwright defines, and any other's fixtures that take a page."""
+    imports_it = any(each.specifier.partition(".")[0] in PLAYWRIGHT_PACKAGES for each in module.code.imports)
+    return [
+        each
+        for each in module.scope.slots.values()
+        if isinstance(each, (Closure, Class))
+        and each.scope.module is module
+        and (imports_it or (isinstance(each, Closure) and _takes_a_plugin_fixture(each)))
+    ]
+
+
+def _takes_a_plugin_fixture(function: Closure) -> bool:
+    names = (param.target.id for param in function.node.params if isinstance(param.target, ir.Name))
+    return FIXTURE in function.slots and any(name in _PLUGIN_FIXTURES for name in names)
