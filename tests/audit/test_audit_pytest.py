@@ -91,10 +91,11 @@ def test_the_words_are_pytests(tmp_path, monkeypatch, capsys, args):
         ("Order.objects.all().delete()", "Order", "hot"),
         ('open(datetime.now().strftime("%Y%m%d.txt"), "w")', "<clock>", "unresolved"),
         ('open(datetime.now().strftime("%H%M%S%f.txt"), "w")', "<clock>", "cold"),
+        ('open(random.choice(["a.txt", "b.txt"]), "w")', "<random>", "unresolved"),
     ],
 )
 def test_python_spellings_of_a_change(tmp_path, code, name, verdict):
-    imports = "from datetime import datetime\nimport playwright\nfrom shop.models import Order\n"
+    imports = "from datetime import datetime\nimport playwright, random\nfrom shop.models import Order\n"
     tests = "".join(f"def test_{each}(page):\n    {code}\n" for each in ("one", "two"))
     audit = audit_of(write(tmp_path, {"test_shop.py": imports + tests}), "--workers", "4")
 

@@ -7,7 +7,7 @@ import re
 from pwlint.catalog.python.arguments import spellings
 from pwlint.catalog.randomness import Seeding
 from pwlint.catalog.registry import Invocation, calls
-from pwlint.interpreter.values import Value
+from pwlint.interpreter.values import Arr, Value
 from pwlint.trace.terms import Hole, operation
 
 _FAKED_OBJECT = re.compile(
@@ -27,7 +27,8 @@ calls(*spellings("time", "time time_ns monotonic perf_counter strftime"))(lambda
 
 @calls(*spellings("random", "random randint randrange choice choices sample uniform getrandbits"))
 def _random(c: Invocation) -> Value:
-    return c.m.draw("unknown" if c.m.state(Seeding).is_seeded else "random")
+    drawn = c.m.draw("unknown" if c.m.state(Seeding).is_seeded else "random")
+    return operation("choice", [drawn]) if c.key == "choice" and isinstance(c.arg(0), Arr) else drawn
 
 
 @calls("py.random.seed")

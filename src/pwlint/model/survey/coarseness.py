@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from pwlint.trace.terms import Hole, Op, Term
 
-_CALENDAR = re.compile(
-    r"\.(?:get(?:UTC)?(?:FullYear|Month|Date|Day|Hours|Minutes)|to(?:Locale)?DateString|date)"
+_ALWAYS_COARSE = re.compile(
+    r"\.(?:get(?:UTC)?(?:FullYear|Month|Date|Day|Hours|Minutes)|to(?:Locale)?DateString)|date|choice"
 )
 _FINE_FORMAT = re.compile(r"%[SsfcTX]")
 _UP_TO_MINUTES = len("2000-01-01T00:00")
@@ -30,8 +30,8 @@ def _is_coarse(term: Op) -> bool:
             return end <= _UP_TO_MINUTES
         case Op("get", (Op(".split", (Op(".toISOString"), "T")), 0)):
             return True
-        case Op(".strftime", (_, str(pattern))):
-            return not _FINE_FORMAT.search(pattern)
+        case Op("strftime" | ".formatted", (_, str(pattern))):
+            return "%" in pattern[:-1] and not _FINE_FORMAT.search(pattern)
         case Op("Math.floor" | "Math.round" | "Math.ceil", (Op("*", (Hole("random"), int(choices))),)):
             return choices < _FEWEST_CHOICES
-    return bool(_CALENDAR.fullmatch(term.name))
+    return bool(_ALWAYS_COARSE.fullmatch(term.name))
