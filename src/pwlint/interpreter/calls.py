@@ -220,7 +220,9 @@ def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bo
 def _note_taken(m: Machine, owner: Store, key: Value, part: ir.Binding) -> None:
     name = part.target
     if isinstance(key, str) and isinstance(name, ir.Name) and part.default is None:
+        first = len(m.routine.effects)
         m.note_read(owner, key, Site(m.file, name.start, name.start + len(name.id.encode())))
+        m.unpacked += m.routine.effects[first:]
 
 
 def _rest_of(m: Machine, value: Value, taken: Sequence[Value]) -> Value:

@@ -174,6 +174,8 @@ class Machine:
         """The shared lists that hold nothing but what the bodies of earlier tests added."""
         self.filling: dict[Arr, Site] = {}
         """Where the body of the test at hand added to such lists."""
+        self.unpacked: list[AnyEffect] = []
+        """The routine's reads of leftovers into variables, which any later test for absence may be about."""
         self.first_reads: set[tuple[Store, Any]] | None = None
         """While it is a set, it collects the cells that are read before the routine writes them."""
         self.last_assertion: tuple[Routine, str, Spanned] | None = None
@@ -317,7 +319,7 @@ class Machine:
         leftover = self.filled.get(array)
         if leftover and self.phase != "teardown" and all(each is not array for each, _, _ in self.resized):
             read = Inherit(name=name, written=leftover.site, writer=leftover.writer, is_optional=is_optional)
-            self.record(read, self.site(node))
+            self.unpacked.append(self.record(read, self.site(node)))
 
     def note_addition(self, array: Arr, node: Spanned) -> None:
         had_nothing_certain = self.filled.pop(array, None) or not array.values()
@@ -331,7 +333,9 @@ class Machine:
 
     def tolerate_absence(self, first_effect: int) -> None:
         """The reads since that effect only ask whether there is a value."""
-        for effect in self.routine.effects[first_effect:] if self.leftovers or self.filled else ():
+        for effect in (
+            (*self.routine.effects[first_effect:], *self.unpacked) if self.leftovers or self.filled else ()
+        ):
             if isinstance(effect, Inherit):
                 effect.is_optional = True
 

@@ -15,8 +15,10 @@ from pwlint.trace.effects import Inherit
 @contextmanager
 def forgetting(m: Machine, index: int, is_skipped: bool) -> Iterator[None]:
     """The next test cannot rely on what this one left in shared variables: it may not have run."""
-    resized, m.assigned, m.filling = len(m.resized), {}, {}
+    resized, m.assigned, m.filling, m.unpacked = len(m.resized), {}, {}, []
     yield
+    if m.routine.skip_when:
+        m.tolerate_absence(len(m.routine.effects))
     rewritten = {m.leftovers[cell].site for cell in m.kept if cell in m.leftovers}
     rewritten |= {
         each.written for each in m.routine.effects if isinstance(each, Inherit) and each.is_optional
