@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from pwlint.engine.fixing import edited, fix
 from pwlint.engine.run import check
@@ -307,3 +308,17 @@ def test_a_dropped_coroutine_is_awaited_by_the_safe_fixes(tmp_path):
 
     assert fixed(tmp_path, {"test_a.py": before}, unsafe=False).findings == ()
     assert (tmp_path / "test_a.py").read_text() == before.replace("page.reload", "await page.reload")
+
+
+def test_an_edit_that_changes_nothing_is_not_counted(tmp_path):
+    (tmp_path / "test_a.py").write_text("import playwright\nasync def test_a(page):\n    page.reload()\n")
+
+    def check_with_empty_edits(options):
+        report = check(options)
+        (finding,) = report.findings
+        edits = tuple(replace(edit, text="") for edit in finding.fix.edits)
+        return replace(report, findings=(replace(finding, fix=replace(finding.fix, edits=edits)),))
+
+    fixing = fix(Options(cwd=tmp_path.as_posix(), use_cache=False), unsafe=True, check=check_with_empty_edits)
+
+    assert (fixing.report.fixed, fixing.fixed_texts) == (0, {})

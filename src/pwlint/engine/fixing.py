@@ -102,6 +102,10 @@ def _edits(fixing: Fixing, fix: ReportedFix) -> Iterator[Edit]:
         yield Edit(Site(path, start, end), edit.text)
 
 
+def _changes(text: bytes, edit: Edit) -> bool:
+    return text[edit.site.start : edit.site.end] != edit.text.encode()
+
+
 def _collide(one: Edit, other: Edit) -> bool:
     a, b = one.site, other.site
     return one != other and a.file == b.file and a.start <= b.end and b.start <= a.end
@@ -114,7 +118,7 @@ def _apply(
     chosen: dict[str, set[Edit]] = {}
     applied = 0
     for each in fixes:
-        edits = list(_edits(fixing, each))
+        edits = [edit for edit in _edits(fixing, each) if _changes(fixing.text(edit.site.file), edit)]
         files = {edit.site.file for edit in edits}
         is_named = all(any(f"{file}/".startswith(f"{path.rstrip('/')}/") for path in named) for file in files)
         if not is_named or any(

@@ -19,7 +19,7 @@ from pwlint.runners.sources import ProjectSources
 from pwlint.source import Site
 from pwlint.trace.files import ENVIRONMENTS, UNSET, Trace
 from pwlint.trace.pipelines import Invocation, Pipeline, is_settled, readable
-from pwlint.workspace.paths import ancestors, join, parent
+from pwlint.workspace.paths import ancestors, common_path, join, parent
 from pwlint.workspace.pytest_config import PytestConfig
 
 _MANIFEST = re.compile(
@@ -127,7 +127,7 @@ class PythonSuites:
         named = [join(command.cwd, word.partition("::")[0]) for word in flags.filters if is_settled(word)]
         chosen = flags.last("--config-file")
         config = self._configs.in_file(join(command.cwd, chosen)) if chosen else None
-        config = config or self._configs.for_folder(posixpath.commonpath(named) if named else command.cwd)
+        config = config or self._configs.for_folder(common_path(named) if named else command.cwd)
         if not named and command.cwd == config.folder and not flags.filters:
             named = [join(config.folder, path) for path in config["testpaths"]]
         variables = {**known_variables(command.variables), **ENVIRONMENTS["CI"]}

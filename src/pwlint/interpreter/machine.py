@@ -219,7 +219,7 @@ class Machine:
             return Hole(kind, "module", epoch.origin, epoch.draws)
         return Hole(kind, epoch.lifetime, self.entry, self.tick())
 
-    def object(self, **slots: Value) -> Obj:
+    def object(self, /, **slots: Value) -> Obj:
         return Obj(slots, self.serial)
 
     def array(self, items: Sequence[Value], maybes: Sequence[Maybe] = ()) -> Arr:

@@ -7,6 +7,7 @@ import re
 
 from pwlint.trace.pipelines import Upload
 from pwlint.workspace.globs import matches
+from pwlint.workspace.paths import common_path
 
 _GLOB = re.compile(r"[*?\[]")
 _TYPICAL_FILES = ("index.html", "report.zip", "test/trace.zip", "test/test-failed-1.png", "test/video.webm")
@@ -78,5 +79,5 @@ def has_usual_name(pattern: str, root: str) -> bool:
 def name_in_artifact(upload: Upload, file: str) -> str:
     """An artifact's root is the deepest folder that holds all its paths."""
     bases = [base_of(pattern) for pattern in included(upload)]
-    root = posixpath.commonpath(bases)
+    root = common_path(bases)
     return posixpath.basename(file) if root == file else posixpath.relpath(file, root)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 
@@ -26,6 +26,11 @@ def parent(path: str) -> str:
     """The folder that holds `path`. The top of a disk is its own parent."""
     head = path.rpartition("/")[0]
     return head if "/" in head else head + "/"
+
+
+def common_path(paths: Sequence[str]) -> str:
+    """The longest path that holds them all. `posixpath` refuses a drive letter beside a `/`."""
+    return posixpath.commonpath(paths) if len({path.startswith("/") for path in paths}) == 1 else "/"
 
 
 def ancestors(folder: str) -> Iterator[str]:

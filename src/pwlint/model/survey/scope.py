@@ -15,6 +15,7 @@ from pwlint.model.survey.coarseness import fine_holes
 from pwlint.trace.effects import Effect, Issued, RecordEffect, Sighting
 from pwlint.trace.files import Routine, Trace
 from pwlint.trace.terms import Hole, Term, describe, holes
+from pwlint.workspace.paths import common_path
 
 Owner: TypeAlias = Literal["test", "worker", "unknown", "nobody"]
 
@@ -72,5 +73,5 @@ def acts_of(routine: Routine) -> list[RecordEffect]:
 
 def shown(path: Term, root: str) -> str:
     text = describe(path)
-    is_near = text.startswith("/") and posixpath.commonpath([text, root]) != "/"
+    is_near = text.startswith("/") and common_path([text, root]) != "/"
     return posixpath.relpath(text, root) if is_near else text
