@@ -28,7 +28,11 @@ calls("Object.freeze", "Object.seal", "Buffer.from", "URLSearchParams")(lambda c
 @calls("JSON.stringify")
 def _stringify(c: Invocation) -> Value:
     """A replacer may leave out any part of the value."""
-    return operation("json" if c.arg(1) is None else "filteredJson", [c.term(0)])
+    value, content = c.arg(0), c.term(0)
+    if isinstance(value, Foreign) and value.name == "TestResult":
+        # Its status marks the text as the data of one attempt.
+        content = operation("list", [content, Hole("status")])
+    return operation("json" if c.arg(1) is None else "filteredJson", [content])
 
 
 @calls("npm:slugify", "npm:sanitize-filename", "npm:filenamify", *methods("lodash", "kebabCase snakeCase"))
@@ -195,4 +199,5 @@ def _on_library_function(c: Invocation) -> Value:
     owner = c.owner
     if not isinstance(owner, Foreign) or owner.args is not None or not isinstance(owner.owner, Foreign):
         return None
-    return (_bind if c.key == "bind" else _call)(c) if owner.owner.is_known else None
+    is_method_call = owner.owner.is_known or c.arg(0) is owner.owner
+    return (_bind if c.key == "bind" else _call)(c) if is_method_call else None
