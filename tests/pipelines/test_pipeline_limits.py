@@ -50,6 +50,16 @@ def test_input_past_a_limit_is_refused_and_the_other_workflows_are_checked(tmp_p
     assert [each.path for each in report.findings] == list(other)
 
 
+@pytest.mark.parametrize("flag", ["--retries", "--workers", "--repeat-each", "--global-timeout"])
+def test_a_count_of_thousands_of_digits_is_unknown(tmp_path, flag):
+    write(tmp_path, SUITE | running(f"npx playwright test {flag}={'9' * 5000} || true"))
+
+    report = check_folder(tmp_path, ["--select", "masked-exit-status,shared-file-path"])
+
+    assert not report.problems
+    assert "masked-exit-status" in [each.rule for each in report.findings]
+
+
 def test_files_that_call_themselves_come_to_an_end(tmp_path):
     files = {
         "package.json": {"scripts": {"a": "npm run a; make a; sh a.sh"}},

@@ -211,7 +211,9 @@ def _selected(launch: Launch, projects: list[Project]) -> list[Project]:
 
 def _count(launch: Launch, setting: Setting) -> int | None:
     value = launch.settle(setting.value)
-    return int(value) if isinstance(value, int) or (isinstance(value, str) and value.isdecimal()) else None
+    if isinstance(value, str):
+        return int(value) if value.isdecimal() and len(value) < 12 else None
+    return int(value) if isinstance(value, int) else None
 
 
 def retries_of(launch: Launch, setting: Setting) -> int:

@@ -10,7 +10,7 @@ from pwlint.pipelines.github_places import Place
 from pwlint.pipelines.project import Project
 from pwlint.trace.pipelines import Download, Given, Upload, marker
 
-_VERSION = re.compile(rb"[@#] *v(\d+)(?:\.(\d+))?")
+_VERSION = re.compile(rb"[@#] *v(\d{1,4})(?:\.(\d{1,4}))?")
 
 
 def upload_of(project: Project, body: Yaml, place: Place, locate: Callable[[str], str]) -> Upload:
