@@ -7,7 +7,7 @@ import re
 from pwlint.workspace.files import Unreadable, Workspace
 from pwlint.workspace.paths import ancestors, join, parent
 
-_VERSION = rb"(\d+)\.(\d+)"
+_VERSION = rb"(\d{1,4})\.(\d{1,4})"
 _LOCKED = {
     "package-lock.json": rb'"(?:node_modules/)?@playwright/test":\s*\{\s*"version":\s*"' + _VERSION,
     "pnpm-lock.yaml": rb"@playwright/test[@/]" + _VERSION,
@@ -16,7 +16,7 @@ _LOCKED = {
 }
 _RANGE = re.compile(rb'"@playwright/test"\s*:\s*"([^"]*)"')
 _WITHIN_A_MINOR = re.compile(rb"[~=v]?" + _VERSION + rb"(?:\.[\w.*-]+)?")
-_UPPER_BOUND = re.compile(rb"(?:>=?\s*[\d.]+\s+)?<(=?)\s*" + _VERSION + rb"(?:\.(\d+))?")
+_UPPER_BOUND = re.compile(rb"(?:>=?\s*[\d.]+\s+)?<(=?)\s*" + _VERSION + rb"(?:\.(\d{1,4}))?")
 
 
 def _text(workspace: Workspace, path: str) -> bytes:
