@@ -97,6 +97,9 @@ def _repeats_hooks(a: Execution, b: Execution) -> bool:
     """One worker gets a file's parallel tests as one job, but not its ordered groups or other fixtures."""
     if a.routine.kind != "group" or a.launch.runner == "pytest" or not (a.test and b.test):
         return False
+    # For several workers the tests are split into jobs, and those that wait for one lock reuse a worker.
+    if a.locks & b.locks and 1 not in (a.launch.workers, a.project.workers):
+        return True
     groups = (*a.trace.ancestors(a.test), *b.trace.ancestors(b.test))
     return a.test.workers != b.test.workers or any(group.mode in ("serial", "default") for group in groups)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -139,4 +138,4 @@ class Resolver:
 
 
 def _shared_depth(one: str, other: str) -> int:
-    return posixpath.commonprefix([one + "/", other + "/"]).count("/")
+    return len(set(ancestors(one)) & set(ancestors(other)))
