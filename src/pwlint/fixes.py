@@ -18,6 +18,10 @@ class Edit(Struct, frozen=True, order=True):
     text: str
 
 
+def insertion(file: str, at: int, added: str) -> Edit:
+    return Edit(Site(file, at, at), added)
+
+
 class Fix(Struct, frozen=True):
     """Edits that are applied together or not at all.
 

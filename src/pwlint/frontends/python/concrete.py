@@ -9,9 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import Edit
-from pwlint.frontends.python.locating import text
-from pwlint.source import Site
+from pwlint.fixes import Edit, insertion
+from pwlint.frontends.trees import text
 
 if TYPE_CHECKING:
     import libcst
@@ -19,10 +18,6 @@ if TYPE_CHECKING:
 
 MOST_LEVELS = 60
 MOST_NODES = 5000
-
-
-def insertion(file: str, at: int, added: str) -> Edit:
-    return Edit(Site(file, at, at), added)
 
 
 def is_small(node: Node) -> bool:

@@ -6,15 +6,8 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from pwlint.frontends.python.locating import (
-    ancestors,
-    bindings_of,
-    field,
-    keyword_argument,
-    text,
-    uses_of,
-)
-from pwlint.frontends.trees import first_part, parts_of
+from pwlint.frontends.python.locating import bindings_of, keyword_argument, uses_of
+from pwlint.frontends.trees import ancestors, field, first_part, parts_of, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

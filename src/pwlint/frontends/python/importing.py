@@ -4,17 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import Edit
-from pwlint.frontends.python.concrete import insertion
-from pwlint.frontends.python.locating import (
-    bindings_of,
-    field,
-    line_end,
-    line_start,
-    statement_around,
-    text,
-)
-from pwlint.frontends.trees import first_part, parts_of
+from pwlint.fixes import Edit, insertion
+from pwlint.frontends.python.locating import bindings_of, line_end, line_start, statement_around
+from pwlint.frontends.trees import field, first_part, parts_of, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pwlint.frontends.trees import parts_of
+from pwlint.frontends.trees import ancestors, field, parts_of, text
 from pwlint.source import Site
 
 if TYPE_CHECKING:
@@ -23,31 +22,6 @@ _BINDING_FIELDS = {
 _BINDING_LISTS = """parameters lambda_parameters typed_parameter pattern_list tuple_pattern list_pattern
     list_splat_pattern dictionary_splat_pattern as_pattern_target global_statement nonlocal_statement
     dotted_name""".split()
-
-
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode() if node else ""
-
-
-def field(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while node.parent is not None:
-        node = node.parent
-        yield node
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        yield (each := pending.pop())
-        pending += each.named_children
-
-
-def has_comment(node: Node) -> bool:
-    return any(each.type == "comment" for each in descendants(node))
 
 
 def around(root: Node, site: Site, kind: str) -> Node | None:

@@ -6,12 +6,11 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import Edit, Fix, MoveToTestFolder
+from pwlint.fixes import Edit, Fix, MoveToTestFolder, insertion
 from pwlint.frontends.python import concrete, locating
 from pwlint.frontends.python.fixture_access import has_parameter, may_ask_for
 from pwlint.frontends.python.importing import reach
-from pwlint.frontends.python.locating import field, text
-from pwlint.frontends.trees import parts_of
+from pwlint.frontends.trees import field, parts_of, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -52,7 +51,7 @@ def move(source: bytes, root: Node, call: Node, remedy: MoveToTestFolder) -> Fix
         return None
     asked = [] if has_parameter(FIXTURE, function) else concrete.with_parameter(file, parameters, FIXTURE)
     moved = (
-        [concrete.insertion(file, segments[0].start_byte, f"{FIXTURE}, ")]
+        [insertion(file, segments[0].start_byte, f"{FIXTURE}, ")]
         if is_joined
         else concrete.passed_to(file, path, callee, FIXTURE)
     )
@@ -145,7 +144,7 @@ def _make_folder(file: str, source: bytes, call: Node, callee: str, folder: str)
     at = locating.line_start(source, statement.start_byte)
     while _is_comment_line(source, statement, at):
         at = locating.line_start(source, at - 1)
-    return [concrete.insertion(file, at, f"{indent}{line}\n")]
+    return [insertion(file, at, f"{indent}{line}\n")]
 
 
 def _is_comment_line(source: bytes, statement: Node, end: int) -> bool:

@@ -9,6 +9,7 @@ from pwlint.frontends.python import concrete, locating
 from pwlint.frontends.python.grammar import parse
 from pwlint.frontends.python.moving import move
 from pwlint.frontends.python.tidying import tidy
+from pwlint.frontends.trees import field
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -40,6 +41,6 @@ def _add_await(call: Node, remedy: AddAwait) -> Fix | None:
     ):
         return None
     tighter = _BIND_TIGHTER_THAN_AWAIT.get(parent.type)
-    in_brackets = tighter is not None and locating.field(parent, tighter) == call
+    in_brackets = tighter is not None and field(parent, tighter) == call
     edits = concrete.awaited(remedy.site.file, call, in_brackets=in_brackets)
     return Fix("Add `await`", tuple(edits), remedy.safety) if edits else None

@@ -5,12 +5,19 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import CallMatcher, Edit, Fix, RemoveModifier, RemoveStatement, Tidying, UseMatcher
+from pwlint.fixes import (
+    CallMatcher,
+    Edit,
+    Fix,
+    RemoveModifier,
+    RemoveStatement,
+    Tidying,
+    UseMatcher,
+    insertion,
+)
 from pwlint.frontends.python import locating
-from pwlint.frontends.python.concrete import insertion
 from pwlint.frontends.python.importing import reach
-from pwlint.frontends.python.locating import field, text
-from pwlint.frontends.trees import first_part, parts_of
+from pwlint.frontends.trees import descendants, field, first_part, has_comment, parts_of, text
 from pwlint.source import Site
 
 if TYPE_CHECKING:
@@ -53,12 +60,7 @@ def _remove_mark(source: bytes, root: Node, remedy: RemoveModifier) -> Fix | Non
     decorator = locating.around(root, remedy.site, "decorator")
     mark = first_part(decorator)
     name = text(field(mark, "function") or mark)
-    if (
-        decorator is None
-        or mark is None
-        or not name.endswith(f".{remedy.word}")
-        or locating.has_comment(mark)
-    ):
+    if decorator is None or mark is None or not name.endswith(f".{remedy.word}") or has_comment(mark):
         return None
     edit = _remove_lines(remedy.site.file, source, decorator, mark)
     return Fix(f"Remove `@{name}`", (edit,)) if edit else None
@@ -71,7 +73,7 @@ def _remove_statement(source: bytes, root: Node, site: Site) -> Fix | None:
     statement = locating.statement_around(call)
     if statement.type != "expression_statement" or [*map(_unawaited, parts_of(statement))] != [call]:
         return None
-    if any(each.type in ("call", "comment") and each != call for each in locating.descendants(statement)):
+    if any(each.type in ("call", "comment") and each != call for each in descendants(statement)):
         return None
     block = parts_of(statement.parent)
     # Its neighbours may go in the same round, and a block cannot be empty.
@@ -97,7 +99,7 @@ def _call_matcher(root: Node, site: Site) -> Fix | None:
 def _use_matcher(source: bytes, root: Node, remedy: UseMatcher) -> Fix | None:
     """Handles `assert source.read()`, its negation, and `assert source.read() == value`."""
     file, statement = remedy.site.file, locating.around(root, remedy.site, "assert_statement")
-    if statement is None or locating.has_comment(statement):
+    if statement is None or has_comment(statement):
         return None
     claim, *message = parts_of(statement)
     matcher = _snake_case(remedy.matcher)

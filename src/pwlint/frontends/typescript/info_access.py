@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import Edit, InfoParameter
-from pwlint.frontends.trees import parts_of
-from pwlint.frontends.typescript.locating import FUNCTIONS, ancestors, descendants, node_at, text, uses_of
-from pwlint.source import Site
+from pwlint.fixes import Edit, InfoParameter, insertion
+from pwlint.frontends.trees import ancestors, descendants, parts_of, text
+from pwlint.frontends.typescript.locating import FUNCTIONS, node_at, uses_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _NAME = "testInfo"
-
-
-def insertion(file: str, offset: int, added: str) -> Edit:
-    return Edit(Site(file, offset, offset), added)
 
 
 def reach_test_info(

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pwlint.frontends.trees import parts_of
+from pwlint.frontends.trees import ancestors, descendants, parts_of, text
 from pwlint.source import Site
 
 if TYPE_CHECKING:
@@ -21,22 +20,6 @@ FUNCTIONS = frozenset(
     }
 )
 TEXTS = frozenset({"string", "template_string"})
-
-
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode() if node else ""
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while (parent := node.parent) is not None:
-        yield (node := parent)
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.named_children)
 
 
 def node_at(root: Node, site: Site, kinds: frozenset[str]) -> Node | None:

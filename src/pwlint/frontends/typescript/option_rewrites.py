@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import AddOption, Edit, Fix, MoveOption, RenameOption
-from pwlint.frontends.typescript.info_access import insertion
-from pwlint.frontends.typescript.locating import ancestors, node_at, text
+from pwlint.fixes import AddOption, Edit, Fix, MoveOption, RenameOption, insertion
+from pwlint.frontends.trees import ancestors, text
+from pwlint.frontends.typescript.locating import node_at
 from pwlint.source import Site
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder, Rewrite, Safety, Tidying
-from pwlint.frontends.trees import parts_of
+from pwlint.fixes import AddAwait, AddToName, Edit, Fix, MoveToTestFolder, Rewrite, Safety, Tidying, insertion
+from pwlint.frontends.trees import parts_of, text
 from pwlint.frontends.typescript import locating
 from pwlint.frontends.typescript.grammar import kinds_in
-from pwlint.frontends.typescript.info_access import insertion, reach_test_info
-from pwlint.frontends.typescript.locating import TEXTS, text
+from pwlint.frontends.typescript.info_access import reach_test_info
+from pwlint.frontends.typescript.locating import TEXTS
 from pwlint.frontends.typescript.option_rewrites import rewrite_option
 from pwlint.frontends.typescript.parsing import parse_file
 from pwlint.frontends.typescript.tidying import tidy

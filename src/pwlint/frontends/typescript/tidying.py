@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from pwlint.fixes import CallMatcher, Edit, Fix, RemoveModifier, RemoveStatement, Tidying, UseMatcher
-from pwlint.frontends.trees import parts_of
+from pwlint.fixes import (
+    CallMatcher,
+    Edit,
+    Fix,
+    RemoveModifier,
+    RemoveStatement,
+    Tidying,
+    UseMatcher,
+    insertion,
+)
+from pwlint.frontends.trees import ancestors, descendants, field, has_comment, parts_of, text
 from pwlint.frontends.typescript import locating
 from pwlint.frontends.typescript.grammar import kinds_in
-from pwlint.frontends.typescript.info_access import insertion
-from pwlint.frontends.typescript.locating import text
 from pwlint.source import Site
 
 if TYPE_CHECKING:
@@ -30,25 +37,17 @@ def tidy(source: bytes, root: Node, remedy: Tidying) -> Fix | None:
     return _use_matcher(root, remedy)
 
 
-def _field(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
-def _has_comment(node: Node) -> bool:
-    return any(each.type == "comment" for each in locating.descendants(node))
-
-
 def _remove_modifier(source: bytes, root: Node, remedy: RemoveModifier) -> Fix | None:
     file, inner = remedy.site.file, root.descendant_for_byte_range(remedy.site.start, remedy.site.end)
-    around = (inner, *locating.ancestors(inner)) if inner else ()
+    around = (inner, *ancestors(inner)) if inner else ()
     call = next((node for node in around if node.type == "call_expression"), None)
     if call is None:
         return None
     if remedy.word == "async":
         return _remove_async(source, file, locating.arguments_of(call)[-1])
-    callee = _field(call, "function")
-    owner, link = _field(callee, "object"), _field(callee, "property")
-    if callee is None or owner is None or text(link) != remedy.word or _has_comment(callee):
+    callee = field(call, "function")
+    owner, link = field(callee, "object"), field(callee, "property")
+    if callee is None or owner is None or text(link) != remedy.word or has_comment(callee):
         return None
     return Fix(f"Remove `.{remedy.word}`", (Edit(Site(file, owner.end_byte, callee.end_byte), ""),))
 
@@ -56,8 +55,8 @@ def _remove_modifier(source: bytes, root: Node, remedy: RemoveModifier) -> Fix |
 def _remove_async(source: bytes, file: str, function: Node) -> Fix | None:
     if function.type not in locating.FUNCTIONS or "async" not in kinds_in(function):
         return None
-    waits = (each for each in locating.descendants(function) if "await" in kinds_in(each))
-    if _field(function, "return_type") or any(locating.function_around(each) == function for each in waits):
+    waits = (each for each in descendants(function) if "await" in kinds_in(each))
+    if field(function, "return_type") or any(locating.function_around(each) == function for each in waits):
         return None
     end = function.children[0].end_byte
     end += source[end : end + 1] == b" "
@@ -73,9 +72,9 @@ def _statement_of(node: Node | None) -> Node | None:
 def _remove_statement(source: bytes, root: Node, site: Site) -> Fix | None:
     call = locating.call_at(root, site)
     statement = _statement_of(call)
-    if call is None or statement is None or statement.parent is None or _has_comment(statement):
+    if call is None or statement is None or statement.parent is None or has_comment(statement):
         return None
-    does_more = any(each.type == "call_expression" and each != call for each in locating.descendants(call))
+    does_more = any(each.type == "call_expression" and each != call for each in descendants(call))
     if does_more or statement.parent.type not in ("statement_block", "program"):
         return None
     start, end = statement.byte_range
@@ -95,7 +94,7 @@ def _awaiting(file: str, node: Node) -> list[Edit] | None:
 
 def _call_matcher(root: Node, site: Site) -> Fix | None:
     member = locating.node_at(root, site, frozenset({"member_expression"}))
-    matcher = text(_field(member, "property"))
+    matcher = text(field(member, "property"))
     if member is None or matcher not in (*_STATES, *_VERDICTS):
         return None
     edits = _awaiting(site.file, member) if matcher in _STATES else []
@@ -107,20 +106,20 @@ def _call_matcher(root: Node, site: Site) -> Fix | None:
 def _use_matcher(root: Node, remedy: UseMatcher) -> Fix | None:
     """Handles `expect(await source.read()).matcher(value)`, with or without `.not`."""
     file, call = remedy.site.file, locating.call_at(root, remedy.site)
-    callee = _field(call, "function")
-    expectation = _field(callee, "object")
-    is_negated = text(_field(expectation, "property")) == "not"
-    expectation = _field(expectation, "object") if is_negated else expectation
-    if call is None or expectation is None or expectation.type != "call_expression" or _has_comment(call):
+    callee = field(call, "function")
+    expectation = field(callee, "object")
+    is_negated = text(field(expectation, "property")) == "not"
+    expectation = field(expectation, "object") if is_negated else expectation
+    if call is None or expectation is None or expectation.type != "call_expression" or has_comment(call):
         return None
     subject = next(iter(locating.arguments_of(expectation)), None)
     read = parts_of(subject)[0] if subject and subject.type == "await_expression" else None
-    source, edits = _field(_field(read, "function"), "object"), _awaiting(file, call)
+    source, edits = field(field(read, "function"), "object"), _awaiting(file, call)
     if subject is None or read is None or source is None or edits is None or locating.arguments_of(read):
         return None
-    if text(_field(_field(read, "function"), "property")) != remedy.read:
+    if text(field(field(read, "function"), "property")) != remedy.read:
         return None
-    matcher, expected = text(_field(callee, "property")), ", ".join(map(text, locating.arguments_of(call)))
+    matcher, expected = text(field(callee, "property")), ", ".join(map(text, locating.arguments_of(call)))
     if remedy.matcher in _STATES:
         verdict = expected if matcher in _EQUALITIES else _VERDICTS.get(matcher)
         if verdict not in ("true", "false"):
