@@ -71,5 +71,5 @@ def _files_of(resource: Resource) -> Iterator[str]:
 
 
 def _rank(row: Row) -> tuple[object, ...]:
-    tests = len(row.reached_by.writing_tests) + len(row.reached_by.reading_tests)
+    tests = row.reached_by.test_count
     return list(LAYERS).index(row.layer), VERDICTS.index(row.verdict), -tests, row.name, row.kind

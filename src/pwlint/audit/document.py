@@ -67,6 +67,10 @@ class Actors(Struct, frozen=True, kw_only=True):
     shards: int
     summary: str
 
+    @property
+    def test_count(self) -> int:
+        return len(self.writing_tests) + len(self.reading_tests)
+
 
 class Party(Struct, frozen=True):
     """One side of a meeting. `run` is its project, with the repeat and the attempt after the first."""

@@ -56,5 +56,5 @@ def summarise(rows: Sequence[Row]) -> Iterator[LayerSummary]:
 
 def _is_telling(row: Row) -> bool:
     """Whether a cold row says anything about its layer."""
-    is_reached = row.reached_by.writing_tests or row.reached_by.reading_tests or row.reached_by.setup
+    is_reached = row.reached_by.test_count or row.reached_by.setup
     return bool(is_reached) and not row.isolated and row.layer not in _INSIDE_THE_APPLICATION

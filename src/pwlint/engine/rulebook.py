@@ -45,7 +45,8 @@ class Rulebook:
     def __init__(self, options: Options, finder: SettingsFinder, folders: Iterable[str]) -> None:
         self._options = options
         self._finder = finder
-        self._settings = list(dict.fromkeys(map(finder.for_folder, sorted(folders))))
+        self.folders = sorted(folders)
+        self._settings = list(dict.fromkeys(map(finder.for_folder, self.folders)))
         self.rules = dict(load_rules())
         self._local: dict[str, set[str]] = {}
         if options.use_plugins:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -10,7 +9,6 @@ from msgspec.structs import replace
 
 from pwlint.engine.analysis import Analysis, analyse
 from pwlint.engine.coverage import Coverage
-from pwlint.engine.directives import may_hold_comments
 from pwlint.engine.project import check_project
 from pwlint.engine.reporting import Reporting
 from pwlint.engine.rulebook import Rulebook
@@ -25,7 +23,6 @@ from pwlint.runners.sources import ProjectSources
 from pwlint.settings.finder import SettingsFinder
 from pwlint.trace.files import Entry, Trace
 from pwlint.trace.services import SURVEYED
-from pwlint.workspace.paths import parent
 
 
 class _TracingOnce(Tracer):
@@ -86,9 +83,7 @@ class SurveyedProject:
     def today(self) -> Survey:
         """Without the what-if flags. The settings' own parallelism still counts."""
         options = replace(self.options, what_if=WhatIf())
-        code = filter(may_hold_comments, self.sources.workspace.files())
-        named = (path if os.path.isdir(path) else parent(path) for path in options.paths)
-        folders = {self.sources.workspace.root, *named, *map(parent, code)}
+        folders = self.checked.coverage.rulebook.folders
         return self._survey(Rulebook(options, SettingsFinder(options), folders))
 
     def _survey(self, rulebook: Rulebook) -> Survey:

@@ -82,9 +82,9 @@ class SharedFile(Resource[FileEffect]):
     @cached_property
     def loss(self) -> Meeting[FileEffect] | None:
         """A meeting in which one execution replaces what another still needs."""
-        meetings = list(self.reach.meetings(self.writers, self.writers))
         if self._describes_the_run:
             return None
+        meetings = list(self.reach.meetings(self.writers, self.writers))
         if not self.is_read_back:
             return clearest(filter(_loses_evidence, meetings), _breadth)
         if found := clearest(each for each in meetings if each.overlaps or self._outlives_its_writer(each)):

@@ -32,7 +32,7 @@ def render_page(audit: Audit, source_lines: SourceLines) -> str:
         audit=audit,
         ids={id(row): f"surface-{number}" for number, row in enumerate(audit.surfaces, 1)},
         identity=id,
-        mapped=sorted(filter(_test_count, audit.surfaces), key=_gravity),
+        mapped=sorted((row for row in audit.surfaces if row.reached_by.test_count), key=_gravity),
         verdicts=VERDICTS,
         wording=wording,
         reach=reach,
@@ -46,12 +46,8 @@ def render_page(audit: Audit, source_lines: SourceLines) -> str:
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"
 
 
-def _test_count(row: Row) -> int:
-    return len(row.reached_by.writing_tests) + len(row.reached_by.reading_tests)
-
-
 def _gravity(row: Row) -> tuple[int, int]:
-    return VERDICTS.index(row.verdict), -_test_count(row)
+    return VERDICTS.index(row.verdict), -row.reached_by.test_count
 
 
 def _asset(name: str) -> str:

@@ -43,11 +43,7 @@ def file_surfaces(
             layer="identity" if is_login else "filesystem",
             kind="saved login" if is_login else "file" if file.doing("write", "append") else "deleted path",
             name=scope.shown(file.address),
-            addressing="unknown"
-            if judgement.verdict == "unresolved"
-            else "handle"
-            if file.names_its_test
-            else "name",
+            addressing=judgement.addressing(is_unique=file.names_its_test),
             judgement=judgement,
             launch=scope.launch,
             writes=writes,
@@ -168,11 +164,7 @@ def _unshared(scope: Scope, files: Sequence[SharedFile]) -> Iterator[Surface]:
             layer="filesystem",
             kind="folder" if name == _OWN_FOLDER else "file",
             name=name,
-            addressing="unknown"
-            if judgement.verdict == "unresolved"
-            else "handle"
-            if judgement is separation.PER_TEST
-            else "name",
+            addressing=judgement.addressing(is_unique=judgement is separation.PER_TEST),
             judgement=judgement,
             launch=scope.launch,
             writes=writes,

@@ -33,7 +33,7 @@ def port_surfaces(scope: Scope, listens: Sequence[Access[Listen]]) -> Iterator[S
             layer="process",
             kind="listener",
             name=f"port {describe(port)}",
-            addressing="unknown" if judgement.verdict == "unresolved" else "name",
+            addressing=judgement.addressing(),
             judgement=judgement,
             launch=scope.launch,
             writes=uses,

@@ -27,11 +27,7 @@ def record_surface(scope: Scope, record: SharedRecord) -> Surface:
         layer=LAYER_OF[subject],
         kind={"account": "account", "bucket": "stored object"}.get(subject, "record"),
         name=f"{name} in {collection}" if collection else name,
-        addressing="unknown"
-        if judgement.verdict == "unresolved"
-        else "handle"
-        if record.names_its_test
-        else "name",
+        addressing=judgement.addressing(is_unique=record.names_its_test),
         judgement=judgement,
         launch=scope.launch,
         writes=record.creators,

@@ -56,6 +56,9 @@ class Judgement:
     question: str = ""
     meeting: Meeting[Effect] | None = None
 
+    def addressing(self, is_unique: bool = False) -> Addressing:
+        return "unknown" if self.verdict == "unresolved" else "handle" if is_unique else "name"
+
 
 NOTHING_LEFT = Leftover("nothing", "Nothing.")
 NOT_VISIBLE = Leftover("unknown", "Not visible in the source.")

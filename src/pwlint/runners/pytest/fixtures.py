@@ -38,7 +38,6 @@ class Fixture:
     teardown: Closure | None = None
     make: Callable[[Machine, Mapping[str, Value]], Value] | None = None
     is_auto: bool = False
-    is_xunit: bool = False
     params: Value = None
     ids: Value = None
 
@@ -81,7 +80,7 @@ def fixtures_in(m: Machine, names: Mapping[str, Value], *, has_tests: bool) -> I
         for name, after in pairs:
             setup, teardown = functions.get(name), functions.get(after)
             if (first := setup or teardown) and FIXTURE not in first.slots:
-                yield Fixture(f"*{name}", scope, (), head_of(first), setup, teardown, None, True, True)
+                yield Fixture(f"*{name}", scope, (), head_of(first), setup, teardown, is_auto=True)
     for name, function in functions.items():
         if isinstance(settings := function.slots.get(FIXTURE), Obj):
             given, asked = settings.slots.get("name"), settings.slots.get("scope") or "function"
