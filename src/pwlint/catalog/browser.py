@@ -114,6 +114,7 @@ def _route(c: Invocation) -> Value:
         keeps_files = any(isinstance(each, (FileEffect, Attach)) for each in c.m.routine.effects[effects:])
         if not keeps_files and handler.scope.module.path != c.m.entry:
             quiet.add(handler.node)
+            c.m.heap.forbid_replay()
     return plain_result(c)
 
 

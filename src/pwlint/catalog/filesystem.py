@@ -72,14 +72,18 @@ def _temporary_folder(c: Invocation) -> Value:
     return finish(c, (), concat([c.term(0), c.m.draw("random")]))
 
 
-def recently_written(m: Machine) -> tuple[Term, ...]:
-    return tuple([effect.path for effect in m.routine.effects[-40:] if type(effect) is FileEffect])
+def recently_written(m: Machine, effects: int) -> list[Term]:
+    """Among the last of the routine's first `effects`."""
+    recent = m.routine.effects[max(0, effects - 40) : effects]
+    return [effect.path for effect in recent if type(effect) is FileEffect]
 
 
 @guesses("*")
 def _may_read(c: Invocation) -> None:
     """Code out of view that is handed the path of a file just written probably reads it."""
-    if not c.args or c.name.startswith("path.") or not (written := recently_written(c.m)):
+    if not c.args or c.name.startswith("path."):
+        return
+    if not (written := recently_written(c.m, len(c.m.routine.effects))):
         return
     if c.starts_program or c.package.startswith(("execa", "cross-spawn")):
         command = operation("list", c.terms())

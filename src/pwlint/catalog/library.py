@@ -87,11 +87,11 @@ class Catalog:
         self.declared_names = self._declared.names
         return value
 
-    def pending(self, m: Machine) -> tuple[Hashable, Sequence[Term]]:
+    def pending(self, m: Machine, effects: int) -> tuple[Hashable, Sequence[Term]]:
         unclosed = sum(not handle.closed for handle in m.state(Handles).open.values())
         notes_reads = m.routine.kind in ("test", "group")
         begun = m.state(Exchanges).options.get("baseURL"), unclosed, notes_reads, is_ending(m)
-        return begun, recently_written(m)
+        return begun, recently_written(m, effects)
 
     def package(self, m: Machine, specifier: str) -> Value:
         specifier = specifier.removeprefix("node:")

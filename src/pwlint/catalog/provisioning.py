@@ -26,6 +26,7 @@ _DEFINITION = re.compile(rf"(?i)\s*(create|drop)\s+(database|schema)\s+(if\s+(?:
 def create(c: Invocation, noun: str, name: Term, server: Iterable[Term] = ()) -> None:
     """Code that makes it after a look, or that catches the refusal, only makes sure that it is there."""
     regions = c.m.regions
+    c.m.heap.forbid_replay()  # The regions around a caller count too.
     if any(region.kind in ("try", "catch") or "unknown" in kinds(region.condition) for region in regions):
         return
     effect = RecordEffect(action="create", channel="call", host=LOCAL, collection=f"{noun}s")

@@ -122,6 +122,6 @@ def _push_attachment(m: Machine, entry: Value, site: Site) -> None:
 @calls("TestInfo.skip", "TestInfo.fixme")
 def skip_routine(c: Invocation) -> Value:
     condition = condition_term(c.m, c.arg(0)) if c.args else True
-    c.m.heap.note_change(c.m.heap.routine_born)
+    c.m.heap.forbid_replay()
     c.m.routine.skip_when.append(both(condition_of(c.m, c.m.regions), condition))
     return None

@@ -9,7 +9,7 @@ from pwlint import ir
 from pwlint.interpreter.annotations import value_of_type
 from pwlint.interpreter.branches import condition_of, land, merge
 from pwlint.interpreter.convert import is_symbolic, is_unknown
-from pwlint.interpreter.deferred import undeferred
+from pwlint.interpreter.deferred import new_instance, undeferred
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keywords import arranged
 from pwlint.interpreter.machine import EXECUTORS, Machine, evaluate, execute
@@ -325,7 +325,7 @@ def construct(m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -
     if type(callee) is LinearClass:
         return callee.build(args, node)
     if isinstance(callee, Class):
-        instance = Obj({}, m.tick(), callee)
+        instance = new_instance(m, callee, m.tick())
         initialise(m, callee, instance, args, node)
         return instance
     if type(callee) is Closure:

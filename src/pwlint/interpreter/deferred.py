@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from pwlint import ir
-from pwlint.interpreter.heap import ABSENT
+from pwlint.interpreter.heap import ABSENT, Heap
 from pwlint.interpreter.machine import Machine, evaluate, execute
 from pwlint.interpreter.recorder import Frame
 from pwlint.interpreter.sources import Assignments, Item
@@ -117,6 +117,33 @@ class LazySlots(dict[Any, Value]):
 
     def setdefault(self, key: Any, default: Value = None) -> Value:
         return self[key] if key in self else dict.setdefault(self, key, default)
+
+
+class Members(LazySlots):
+    """The slots of an instance. A helper's call depends only on those that it reads, so reads are noted."""
+
+    __slots__ = ("heap",)
+    heap: Heap
+
+    def __getitem__(self, key: Any) -> Value:
+        self.heap.members_read.add(key)
+        found: Any = dict.__getitem__(self, key)
+        return self._made(key, found) if type(found) is _Deferred else found
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        self.heap.members_read.add(key)
+        found: object = dict.get(self, key, default)
+        return self._made(key, found) if type(found) is _Deferred else found
+
+
+def new_instance(m: Machine, cls: Class, born: int) -> Obj:
+    slots = Members()
+    slots.heap = m.heap
+    return Obj(slots, born, cls)
+
+
+def has_deferred(owner: Store) -> bool:
+    return _Deferred in map(type, dict.values(owner.slots))
 
 
 def deferred_functions(owner: Store) -> set[str]:

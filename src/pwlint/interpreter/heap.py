@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, cast
 
@@ -35,29 +35,40 @@ class Heap:
         self.kept: Journal = {}
         """The cells older than the routine that it has written."""
         self.oldest_change = 0
+        self.shared_cells: dict[tuple[Store, Any], None] = {}
+        """The cells that some routine has written although they are older than it."""
+        self.own_cells: dict[tuple[Store, Any], None] = {}
+        """The same for the entry file's variables, which only its own functions read."""
+        self.shared_arrays: dict[Arr, None] = {}
+        self.shared_parts: Container[object] = ()
+        """What those cells and arrays hold."""
         self.shared_writes = 0
-        self.own_writes = 0
-        """How many of those were to the entry file's variables, which only its own functions read."""
+        """It grows whenever any of that may have changed."""
+        self.library_changes = 0
+        self.members_read: set[Hashable] = set()
+        """The names that the innermost helper has read from instances of classes."""
         self.may_be_absent: dict[Value, Term] = {}
+        """Objects that one arm of a branch left where the other left nothing, and when they are there."""
         self.passed_over: dict[Value, list[Value]] = {}
         """For an object, those that would have been chosen in its place with some variable set."""
-        """Objects that one arm of a branch left where the other left nothing, and when they are there."""
 
     def tick(self) -> int:
         self.serial += 1
         return self.serial
 
-    def note_change(self, born: int) -> None:
-        """Something made at `born` has changed."""
-        if born < self.oldest_change:
-            self.oldest_change = born
-        self.shared_writes += born < self.routine_born
+    def forbid_replay(self) -> None:
+        """The open calls have done something that a copy of their effects would not show."""
+        self.oldest_change = BEFORE_ALL
 
-    def count_write(self, store: Store) -> None:
+    def note_change(self, born: int) -> None:
+        """The catalog has changed what it knows of something that was made at `born`."""
+        self.oldest_change = min(self.oldest_change, born)
+        self.library_changes += born < self.routine_born
+
+    def count_write(self, store: Store | Arr) -> None:
         """Taking a write back counts too, since a helper may give something else after it."""
-        if store.born < self.routine_born:
+        if store.born < self.routine_born or store in self.shared_parts:
             self.shared_writes += 1
-            self.own_writes += type(store) is Scope and store.module.path == self.entry
 
     def write(self, store: Store, key: Any, value: Value) -> None:
         born = store.born
@@ -66,15 +77,22 @@ class Heap:
         if born < self.journal_born:
             self.journal.setdefault((store, key), store.slots.get(key, ABSENT))
         if born < self.routine_born:
-            self.count_write(store)
+            self.shared_writes += 1
             self.kept.setdefault((store, key), store.slots.get(key, ABSENT))
+            is_own = type(store) is Scope and store.module.path == self.entry
+            (self.own_cells if is_own else self.shared_cells)[store, key] = None
+        elif store in self.shared_parts:
+            self.shared_writes += 1
         if value is ABSENT:
             store.slots.pop(key, None)
         else:
             store.slots[key] = value
 
     def resize(self, array: Arr, items: Sequence[Value], maybes: Sequence[Maybe]) -> None:
-        self.note_change(array.born)
+        self.oldest_change = min(self.oldest_change, array.born)
+        self.count_write(array)
+        if array.born < self.routine_born:
+            self.shared_arrays[array] = None
         if array.born < self.journal_born or array.born < self.routine_born:
             self.resized.append((array, array.items, array.maybes))
         array.items, array.maybes = tuple(items), tuple(maybes)
@@ -83,7 +101,7 @@ class Heap:
         while len(self.resized) > count:
             array, items, maybes = self.resized.pop()
             array.items, array.maybes = items, maybes
-            self.shared_writes += array.born < self.routine_born
+            self.count_write(array)
 
     @contextmanager
     def loading(self) -> Iterator[None]:

@@ -47,8 +47,8 @@ class Library(Protocol):
     def fixture_value(self, m: Machine, name: str, value: Value) -> Value:
         """What to hand to the code that asks for this fixture. A rule may watch its calls."""
 
-    def pending(self, m: Machine) -> tuple[Hashable, Sequence[Term]]:
-        """What the routine has begun, and the paths that it has just used: both change what a call does."""
+    def pending(self, m: Machine, effects: int) -> tuple[Hashable, Sequence[Term]]:
+        """What the routine has begun, and the last paths of its first `effects`: both change a call."""
 
     def package(self, m: Machine, specifier: str) -> Value: ...
 

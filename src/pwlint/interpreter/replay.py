@@ -7,7 +7,7 @@ and its effects, with new identities for whatever was drawn.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -18,8 +18,9 @@ from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.naming import NameTexts, naming_call
 from pwlint.interpreter.recorder import Frame
 from pwlint.interpreter.shapes import Copy, Inputs, NoShape
+from pwlint.interpreter.shared_state import SharedState, shape_of_cells
 from pwlint.interpreter.site_recorder import SiteChanges, waiting_on
-from pwlint.interpreter.values import Closure, Foreign, Promise, Spanned, Value
+from pwlint.interpreter.values import SCALAR_TYPES, Closure, Foreign, Promise, Spanned, Value
 from pwlint.source import Site
 from pwlint.summary.effects import AnyEffect, Effect, Region
 from pwlint.summary.terms import holes, is_fresh
@@ -28,6 +29,9 @@ _WORTH_KEEPING = 8
 """In serials, of which a call takes about one per value that it makes."""
 _WORTH_COMPARING = 20
 """The same, for a function that is not asynchronous. Most of those cost less than comparing arguments."""
+_FIRST_TRIES = 8
+_TRIES_PER_REPLAY = 4
+"""Comparing and recording a call cost about a quarter of running it."""
 _COSTLIEST_VALUE = 500
 """In calls and loop passes."""
 _COMMON_FIELDS = len(Effect.__struct_fields__)
@@ -60,91 +64,123 @@ class _Run(NamedTuple):
     """Those of each effect. The first replay fills it, since most runs have none."""
 
 
-class Replays:
+class _Helper:
+    """What a function's calls have shown so far. `read` are the members of instances that any has read."""
+
+    __slots__ = ("is_too_costly", "read", "runs", "tries")
+
     def __init__(self) -> None:
         self.runs: dict[Hashable, _Run] = {}
-        self.compared: set[ir.Function] = set()
-        self.too_costly: set[ir.Function] = set()
-        self.refused: set[ir.Function] = set()
-        """Those with a call that could not be copied. They are compared only once another could."""
+        self.read: set[Hashable] = set()
+        self.is_too_costly = False
+        self.tries = _FIRST_TRIES
+        """How many more calls may be compared or recorded in vain."""
+
+
+class Replays:
+    def __init__(self) -> None:
+        self.helpers: dict[ir.Function, _Helper] = {}
+        self.shared = SharedState()
 
 
 def call_once(
     m: Machine, closure: Closure, args: Sequence[Value], node: Spanned, this: Value, run: Callable[[], Value]
 ) -> Value:
-    replays, function = m.state(Replays), closure.node
-    if function in replays.too_costly:
-        return m.unknown()
-    key, inputs = None, None
-    if function in replays.compared or (function.is_async and function not in replays.refused):
-        inputs = Inputs()
-        key = _key(m, closure, [this, *closure.bound, *args], inputs)
-        if known := replays.runs.get(key):
-            return _replay(m, known, inputs, args, node)
+    heap, routine, function = m.heap, m.routine, closure.node
+    helper, first, compared = m.state(Replays).helpers.get(function), len(routine.effects), None
+    if helper is not None:
+        if helper.is_too_costly:
+            return m.unknown()
+        if helper.runs and helper.tries > 0:
+            compared = _compare(m, closure, this, args, helper.read, first)
+            if compared and (known := helper.runs.get(compared[0])):
+                helper.tries += _TRIES_PER_REPLAY
+                heap.members_read |= helper.read
+                return _replay(m, known, compared[1], args, node)
 
-    routine, oldest, counts = m.routine, m.heap.oldest_change, m.sites.counts()
-    start = m.heap.oldest_change = m.tick()
-    steps, first, promised, jumps = m.steps, len(routine.effects), len(m.promised), len(m.jumps)
-    assertions = routine.assertions
+    oldest, outer_read, counts = heap.oldest_change, heap.members_read, m.sites.counts()
+    start = heap.oldest_change = heap.serial = heap.serial + 1
+    read = heap.members_read = set()
+    steps, promised, jumps, assertions = m.steps, len(m.promised), len(m.jumps), routine.assertions
     result = run()
-    changed = m.heap.oldest_change
+    changed, heap.members_read = heap.oldest_change, outer_read
+    outer_read |= read
     if oldest < changed:
-        m.heap.oldest_change = oldest
-    if not function.is_async and m.heap.serial - start < _WORTH_COMPARING:
+        heap.oldest_change = oldest
+    if heap.serial - start < (_WORTH_KEEPING if function.is_async else _WORTH_COMPARING):
         return result
+    helper = helper or m.state(Replays).helpers.setdefault(function, _Helper())
+    helper.tries -= 1
     effects = routine.effects[first:]
     if changed < start or not all(effect.is_replayable for effect in effects):
-        replays.refused.add(function)
         return result
-    if function.is_async and m.heap.serial - start < _WORTH_KEEPING:
+    checks = routine.assertions - assertions
+    if m.steps - steps > _COSTLIEST_VALUE and is_symbolic(result):
+        only_computes = not (function.is_async or effects or checks) and not m.sites.has_acted(counts)
+        helper.is_too_costly = only_computes and not any(type(arg) is Closure for arg in args)
+    if helper.tries < 0:
+        helper.tries = 0
         return result
-    changes, checks = m.sites.site_changes(counts, result), routine.assertions - assertions
-    only_computes = not (function.is_async or effects or changes.acting_calls or changes.checks or checks)
-    if only_computes and m.steps - steps > _COSTLIEST_VALUE and is_symbolic(result):
-        if not any(type(arg) is Closure for arg in args):
-            replays.too_costly.add(function)
-    replays.compared.add(function)
+    made = range(start, heap.serial + 1)
+    if compared is None or not read <= helper.read:
+        helper.read |= read
+        compared = _compare(m, closure, this, args, helper.read, first)
     value = result.value if type(result) is Promise and function.is_async else result
-    made = range(start, m.heap.serial + 1)
-    if inputs and key is not None and _can_copy_result(value, made, has_effects=bool(effects)):
+    if compared and _can_copy_result(value, compared[1], made, has_effects=bool(effects)):
+        key, inputs = compared
         # The caller may change what it gets, so the record is a copy.
         kept = Copy(m, inputs, inputs, made, 0)
         recorded = _recorded(m, effects, dict(m.promised[promised:]), result, assertions, made, kept)
         if recorded is not None:
             thrown = [(kind, kept.region(region)) for kind, region in m.jumps[jumps:] if effects]
             last = m.last_assertion[1:] if m.last_assertion and checks else None
-            copy, is_promised = kept.value(value), value is not result
-            replays.runs[key] = _Run(
-                inputs, made, copy, is_promised, recorded, thrown, checks, last, changes, []
+            copy, changes = kept.value(value), m.sites.site_changes(counts, result)
+            helper.runs[key] = _Run(
+                inputs, made, copy, value is not result, recorded, thrown, checks, last, changes, []
             )
     return result
 
 
-def _key(m: Machine, closure: Closure, given: Sequence[Value], inputs: Inputs) -> Hashable:
-    """All that the call depends on. None if that cannot be compared."""
+def _compare(
+    m: Machine, closure: Closure, this: Value, args: Sequence[Value], read: Set[Hashable], first: int
+) -> tuple[Hashable, Inputs] | None:
+    """All that a call depends on, if that can be compared. `first` counts the routine's earlier effects."""
+    heap = m.heap
+    state, inputs = m.state(Replays).shared.now(m)
+    inputs.read = read
     try:
-        shapes = [inputs.shape(value) for value in given]
+        shapes = [inputs.shape(value) for value in (this, *closure.bound, *args)]
     except NoShape:
         return None
-    begun, paths = m.library.pending(m)
+    begun, paths = m.library.pending(m, first)
     for path in dict.fromkeys(paths):
         # The call can name a path only if it is given all that was drawn for it.
         if all(hole.lifetime != "attempt" or hole.serial in inputs.serials for hole in holes(path)):
             shapes.append(inputs.shape(path))
-    runs_own_code = closure.scope.module.path == m.entry or m.entry in inputs.files
-    writes = m.heap.shared_writes - (0 if runs_own_code else m.heap.own_writes)
-    return closure.node, closure.scope, writes, m.sites.setting(m), begun, len(given), *shapes
+    if heap.own_cells and (closure.scope.module.path == m.entry or m.entry in inputs.files):
+        with_cells = inputs.copy()
+        with_cells.read = read
+        try:
+            shapes.append(shape_of_cells(m, heap.own_cells, with_cells))
+            inputs = with_cells
+        except NoShape:
+            shapes.append(heap.shared_writes)
+    key = closure.scope, state, heap.library_changes, m.sites.setting(m), begun, len(args), *shapes
+    return key, inputs
 
 
-def _can_copy_result(result: Value, made: range, has_effects: bool) -> bool:
-    parts = Inputs()
+def _can_copy_result(result: Value, inputs: Inputs, made: range, *, has_effects: bool) -> bool:
+    if type(result) in SCALAR_TYPES:
+        return True
+    found = inputs.copy()
     try:
-        parts.shape(result)
+        found.shape(result)
     except NoShape:
         return False
     # The catalog may have tied an effect to a library's object, such as an open file.
     return not has_effects or not any(
-        type(part) is Foreign and part.is_known and part.born in made for part in parts.parts
+        type(part) is Foreign and part.is_known and part.born in made and part not in inputs.parts
+        for part in found.parts
     )
 
 

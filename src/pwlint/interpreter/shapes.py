@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Set
 from typing import Any
 
+from pwlint.interpreter.deferred import Members, has_deferred, new_instance
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Maybe, Obj, Value
 from pwlint.summary.effects import Region
 from pwlint.summary.terms import Hole, Op, Term, is_fresh
 
-_DEEPEST_SHAPE = 5
+_DEEPEST_SHAPE = 8
 
 
 class NoShape(Exception):
-    """The value holds a function, a promise or a page object, which cannot be compared or copied."""
+    """The value holds a function or a promise, which cannot be compared or copied."""
 
 
 class Inputs:
@@ -25,6 +26,13 @@ class Inputs:
         self.serials: dict[int, int] = {}
         self.files: set[str] = set()
         """Whose code the values hold."""
+        self.read: Set[Hashable] | None = None
+        """The members of instances that count, unless all do."""
+
+    def copy(self) -> Inputs:
+        inputs = Inputs()
+        inputs.parts, inputs.serials, inputs.files = self.parts.copy(), self.serials.copy(), self.files.copy()
+        return inputs
 
     def shape(self, value: Value, depth: int = _DEEPEST_SHAPE) -> Hashable:
         """Equal for values that a function cannot tell apart."""
@@ -42,14 +50,27 @@ class Inputs:
         if value in self.parts:
             return self.parts[value]
         self.parts[value] = len(self.parts)
-        if depth and isinstance(value, Obj) and type(value.slots) is dict:
-            if value.cls is not None:
-                self.files.add(value.cls.scope.module.path)
-            members = [self.shape(item, depth - 1) for item in value.slots.values()]
-            return type(value).__name__, value.cls, value.is_open, value.is_map, *value.slots, *members
+        if depth and isinstance(value, Obj):
+            return self._object(value, depth - 1)
         if depth and type(value) is Arr:
             return len(value.maybes), *[self.shape(item, depth - 1) for item in value.values()]
         raise NoShape
+
+    def _object(self, value: Obj, depth: int) -> Hashable:
+        slots = value.slots
+        if value.cls is not None:
+            self.files.update([cls.scope.module.path for cls in value.cls.lineage()])
+        if type(slots) is Members and self.read is not None:
+            members: Iterable[Value] = [
+                slots[key] for key in filter(self.read.__contains__, dict.keys(slots))
+            ]
+        elif type(slots) is dict or not has_deferred(value):
+            members = dict.values(slots)
+        else:
+            raise NoShape
+        shapes = [item if type(item) is str else self.shape(item, depth) for item in members]
+        names = tuple(dict.keys(slots))
+        return type(value).__name__, value.cls, value.is_open, value.is_map, names, *shapes
 
     def _foreign(self, value: Foreign, depth: int) -> Hashable:
         if value.epoch.lifetime != "attempt":
@@ -87,6 +108,8 @@ class Copy:
         self._copies = dict(zip(old.parts, new.parts, strict=True))
         self._serials = dict(zip(old.serials, new.serials, strict=True))
         self._regions: dict[int, Region] = {}
+        self._terms: dict[int, Term] = {}
+        """By the `id` of the original, which the record of the call keeps alive."""
 
     def serial(self, old: int) -> int:
         return old + self._shift if old in self._made else self._serials.get(old, old)
@@ -109,15 +132,19 @@ class Copy:
         return {key: self.data(item) for key, item in part.items()} if type(part) is dict else self.term(part)
 
     def term(self, term: Term) -> Term:
-        if type(term) is Hole and term.lifetime == "attempt":
-            return Hole(term.kind, term.lifetime, term.origin, self.serial(term.serial), term.source)
-        if type(term) is Op and is_fresh(term):
-            return Op(
-                term.name,
-                tuple([arg if type(arg) is str else self.term(arg) for arg in term.args]),
-                term.size,
-            )
-        return term
+        if type(term) is not Op and (type(term) is not Hole or term.lifetime != "attempt"):
+            return term
+        copy = self._terms.get(id(term))
+        if copy is None:
+            if type(term) is Hole:
+                copy = Hole(term.kind, "attempt", term.origin, self.serial(term.serial), term.source)
+            elif type(term) is Op and is_fresh(term):
+                args = [arg if type(arg) is str else self.term(arg) for arg in term.args]
+                copy = Op(term.name, tuple(args), term.size)
+            else:
+                copy = term
+            self._terms[id(term)] = copy
+        return copy
 
     def value(self, value: Value) -> Value:
         m = self._m
@@ -128,8 +155,11 @@ class Copy:
         if value in self._copies or value.born not in self._made:
             return self._copies.get(value, value)
         if isinstance(value, Obj):
-            copy = self._copies[value] = type(value)({}, self.serial(value.born), value.cls)
-            copy.slots.update({key: self.value(item) for key, item in value.slots.items()})
+            born = self.serial(value.born)
+            copy = self._copies[value] = (
+                new_instance(m, value.cls, born) if value.cls else type(value)({}, born)
+            )
+            copy.slots.update({key: self.value(item) for key, item in dict.items(value.slots)})
             copy.is_open, copy.is_map, copy.literal = value.is_open, value.is_map, value.literal
         elif type(value) is Arr:
             array = self._copies[value] = Arr((), self.serial(value.born))

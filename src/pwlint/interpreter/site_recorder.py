@@ -137,6 +137,9 @@ class SiteRecorder:
     def counts(self) -> SiteCounts:
         return SiteCounts(len(self.actions), self.acting_calls, self.checks)
 
+    def has_acted(self, before: SiteCounts) -> bool:
+        return self.acting_calls > before.acting_calls or self.checks > before.checks
+
     def site_changes(self, before: SiteCounts, result: Value) -> SiteChanges:
         actions = self.actions[before.actions :] if type(result) is Promise else ()
         held = (each for each in actions if any(result is one for one in waiting_on(each[0])))

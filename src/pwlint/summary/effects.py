@@ -221,6 +221,8 @@ class RecordEffect(Effect, kw_only=True):
     `evidence` says what an `inferred` effect was inferred from, or what a read relies on.
     """
 
+    is_replayable: ClassVar[bool] = True
+
     action: RecordAction
     channel: Literal["http", "graphql", "database", "bucket", "form", "call"]
     host: Term = None
@@ -273,6 +275,8 @@ class Call(Effect, kw_only=True):
 
 class OutputPath(Effect, kw_only=True):
     """A call of `outputPath`, which creates the test's folder and nothing below it."""
+
+    is_replayable: ClassVar[bool] = True
 
     segments: tuple[Term, ...] = ()
 

@@ -10,6 +10,7 @@ from pwlint.catalog.python.decorators import DECORATOR
 from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import call, call_method, get_member, refine
 from pwlint.interpreter.convert import is_unknown, to_term
+from pwlint.interpreter.deferred import new_instance
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import SCALARS, Arr, Class, Closure, Foreign, LinearClass, Obj, Spanned, Value
@@ -52,7 +53,7 @@ def is_test_case(cls: Class) -> bool:
 def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned) -> Value:
     if any(base.key.endswith("Enum") for base in foreign_bases(cls)):
         return args[0] if args else m.unknown()
-    instance = Obj({}, m.tick(), cls)
+    instance = new_instance(m, cls, m.tick())
     instance.is_open = True
     m.sites.instances.setdefault(cls, instance)
     if cls.method("__init__"):

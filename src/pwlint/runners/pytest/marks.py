@@ -146,7 +146,7 @@ calls("py.pytest.param")(lambda c: c.m.known("py.param", None, c.args))
 @calls(*spellings("pytest", "skip xfail fail exit"), "py.instance.skipTest", "py.unittest.SkipTest")
 def _end(c: Invocation) -> Value:
     m = c.m
-    m.heap.note_change(m.heap.routine_born)
+    m.heap.forbid_replay()
     if "skip" in c.key.lower() and (m.routine is not m.loading or m.file == m.entry):
         m.routine.skip_when.append(condition_of(m, m.regions))
         note_skip_call(c)
