@@ -87,7 +87,8 @@ class _Explanation:
             if self._file in summary.modules
             for routine in summary.routines
             for effect in sorted(
-                (*routine.effects, *routine.listed, *routine.own), key=lambda effect: effect.serial
+                (*routine.effects, *routine.listed, *routine.added, *routine.own),
+                key=lambda effect: effect.serial,
             )
             if deed_of(effect)
         ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from pwlint.catalog.assertions import OBSERVERS, Assertion
 from pwlint.catalog.registry import Invocation
 from pwlint.interpreter.convert import count_of, settled, to_term
@@ -30,10 +32,15 @@ def exchange(
 
 def note_member(m: Machine, member: Foreign) -> None:
     mark_part(member)
-    if has_word(words_in(member.key)[-1:], "token"):
+    if _key_says(member.key, "token", only_last=True):
         body = next((step for step in member.lineage() if step.args is not None), None)
         if body and body.key == "json" and _is_token(m, member, body):
             member.mark = "token"
+
+
+@lru_cache(maxsize=4096)
+def _key_says(key: str, meaning: str, *, only_last: bool) -> bool:
+    return has_word(words_in(key)[-1 if only_last else 0 :], meaning)
 
 
 def _is_token(m: Machine, member: Foreign, body: Foreign) -> bool:
@@ -50,7 +57,7 @@ def mark_part(part: Foreign) -> None:
         return
     if part.key in _BY_POSITION or part.key in _SIZES:
         part.source = operation("length" if part.key in _SIZES else "position", [part.source])
-    elif part.args is None and has_word(words_in(part.key), "beside-records"):
+    elif part.args is None and _key_says(part.key, "beside-records", only_last=False):
         part.source = operation("beside", [part.source])
 
 
@@ -74,6 +81,8 @@ def note_status_test(m: Machine, value: Foreign, status: Value) -> None:
 
 def _observe(c: Invocation, assertion: Assertion) -> None:
     subject, matcher, expected, is_negated = assertion
+    if type(subject) is Foreign and subject.source is None:
+        return
     if isinstance(subject, Arr) and matcher == "toHaveLength":
         subject = (
             count_of(subject) if len(subject.maybes) == 1 and len(subject.maybes[0].regions) == 1 else None

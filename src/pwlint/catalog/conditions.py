@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from pwlint.catalog.registry import Invocation
 from pwlint.inference.sweeps import pattern_of, regex_pattern
 from pwlint.interpreter.convert import to_term
@@ -16,13 +14,12 @@ POSTGREST_FILTERS = (
     *"contains containedBy overlaps textSearch".split(),
 )
 _TEXT_FILTERS = {"startsWith": "starts", "endsWith": "ends", "contains": "contains"}
-_BUILDER_FILTER = re.compile(r"where|(?:and|or)Where")
 _BUILDER_TESTS = {"where": "=", "andWhere": "=", "whereLike": "like", "whereILike": "like"}
 
 
 def is_filter(step: Foreign) -> bool:
     """Whether it is `where` or one of its like in a query builder, such as Knex."""
-    return bool(_BUILDER_FILTER.match(step.key))
+    return step.key.startswith(("where", "andWhere", "orWhere"))
 
 
 def conditions(c: Invocation, given: Value) -> Term:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 
 from pwlint.catalog.answers import exchange
 from pwlint.catalog.conditions import POSTGREST_FILTERS, conditions, is_filter, later_condition
 from pwlint.catalog.provisioning import note_statement
-from pwlint.catalog.registry import Invocation, guesses
+from pwlint.catalog.registry import Invocation, guesses, guesses_where
 from pwlint.inference.identities import identity_of, is_reference, is_reset, record_fields
 from pwlint.interpreter.convert import settled, to_term
 from pwlint.interpreter.values import Arr, Foreign, Obj, Value
@@ -48,10 +49,11 @@ def _table(c: Invocation) -> str:
     owner = c.owner
     if not isinstance(owner, Foreign):
         return ""
-    if manager := next((step for step in owner.lineage() if step.key == "objects"), None):
+    steps = owner.lineage()
+    for manager in [step for step in steps if step.key == "objects"][:1]:
         if isinstance(manager.owner, Foreign) and manager.owner.args is None:
             return manager.owner.key or manager.key
-    owner = next((step for step in owner.lineage() if not is_filter(step)), owner)
+    owner = next(filterfalse(is_filter, steps), owner)
     if owner.args:
         first = owner.args[0]
         return first if isinstance(first, str) else _declared_table(first) or getattr(first, "key", "")
@@ -248,12 +250,15 @@ def run_sql_program(c: Invocation, line: Term) -> Value:
     return settled(answer) if c.key.endswith("Sync") or c.site.is_python else answer
 
 
-@guesses("*")
+def _speaks_of_removing(text: str) -> bool:
+    return is_reset(words_in(text)) or "del" in words_in(text)
+
+
+@guesses_where(lambda callee: callee.starts_program or _speaks_of_removing(callee.key))
 def _may_clean_up(c: Invocation) -> None:
     """A call out of view whose name speaks of removing may remove anything, so it only ever silences."""
     m = c.m
     command = c.arg(0) if c.starts_program else None
-    words = words_in(command if isinstance(command, str) else c.key)
-    if words and (is_reset(words) or "del" in words) and m.routine is not m.loading:
+    if _speaks_of_removing(command if isinstance(command, str) else c.key) and m.routine is not m.loading:
         table = _table(c) if c.key in _TABLE_DELETES else ""
         c.record(RecordEffect(action="delete", channel="call", collection=table, detail=c.term(0)))

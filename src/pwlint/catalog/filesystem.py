@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.node import as_path
-from pwlint.catalog.registry import Invocation, calls, gives, guesses
+from pwlint.catalog.registry import Invocation, UnseenCall, calls, gives, guesses_where
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import discard
@@ -78,11 +78,9 @@ def recently_written(m: Machine, effects: int) -> list[Term]:
     return [effect.path for effect in recent if type(effect) is FileEffect]
 
 
-@guesses("*")
+@guesses_where(lambda callee: callee.has_arguments and not callee.name.startswith("path."))
 def _may_read(c: Invocation) -> None:
     """Code out of view that is handed the path of a file just written probably reads it."""
-    if not c.args or c.name.startswith("path."):
-        return
     if not (written := recently_written(c.m, len(c.m.routine.effects))):
         return
     if c.starts_program or c.package.startswith(("execa", "cross-spawn")):
@@ -92,8 +90,10 @@ def _may_read(c: Invocation) -> None:
         return
     for arg in c.args:
         for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
-            if isinstance(part, (str, Hole, Op)) and any(_mentions(part, each) for each in written):
-                touch(c, "read", next(each for each in written if _mentions(part, each)))
+            if type(part) is str or type(part) is Op or type(part) is Hole:
+                if part in written or (type(part) is str and " " in part):
+                    for path in [path for path in written if _mentions(part, path)][:1]:
+                        touch(c, "read", path)
 
 
 def _is_within(path: Term, command: Term) -> bool:
@@ -108,13 +108,19 @@ def _mentions(text: Term, path: Term) -> bool:
     return text == path or (isinstance(text, str) and isinstance(path, str) and f" {path}" in text)
 
 
-@guesses("*")
+def _may_reach_the_disk(callee: UnseenCall) -> bool:
+    is_builtin = callee.name and not (
+        callee.package or callee.starts_program or callee.name.startswith("fs.")
+    )
+    return callee.has_arguments and not is_builtin
+
+
+@guesses_where(_may_reach_the_disk)
 def _may_make_folder(c: Invocation) -> None:
     """Code out of view that is handed a path in the test's folder may create it."""
-    is_builtin = bool(c.name) and not (c.package or c.starts_program or c.name.startswith("fs."))
-    for arg in c.args if c.m.routine.effects and not is_builtin else ():
+    for arg in c.args if c.m.routine.effects else ():
         for part in (
             arg.slots.values() if isinstance(arg, Obj) else arg.items if isinstance(arg, Arr) else [arg]
         ):
-            if isinstance(part, Op) and "testFolder" in kinds(part):
+            if type(part) is Op and "testFolder" in kinds(part):
                 touch(c, "mkdir", c.m.unknown())

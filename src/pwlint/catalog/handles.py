@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.playwright_api import plain_result
-from pwlint.catalog.registry import Invocation, calls, gives, guesses, member, methods
+from pwlint.catalog.registry import Invocation, calls, gives, guesses, guesses_where, member, methods
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Closure, Foreign, Native, Obj, Value
 from pwlint.summary.effects import NEVER, FileEffect, Handle
@@ -78,7 +78,7 @@ def _pipe(c: Invocation) -> Value:
     return target if isinstance(target, Foreign) and target.name == "writer" else None
 
 
-@guesses("*")
+@guesses_where(lambda callee: callee.has_arguments)
 def _hand_over(c: Invocation) -> None:
     """Code out of view that is given one may wait for it, as `finished`, `once` and `pipeline` do."""
     if c.m.state(Handles).open:

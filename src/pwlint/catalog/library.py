@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 
 from pwlint.catalog import pipelines, playwright_api, randomness
@@ -18,7 +18,16 @@ from pwlint.catalog.handles import Handles
 from pwlint.catalog.node import RUNNER_SCRIPT, Globals, compiler_helpers, global_object
 from pwlint.catalog.observations import note_subscript, note_throw
 from pwlint.catalog.programs import is_ending
-from pwlint.catalog.registry import CALLS, GUESSES, MEMBERS, NAMESPACES, Handler, Invocation, calls
+from pwlint.catalog.registry import (
+    CALLS,
+    GUESSES,
+    MEMBERS,
+    NAMESPACES,
+    Handler,
+    Invocation,
+    calls,
+    guesses_for,
+)
 from pwlint.catalog.unmodelled import note_unmodelled
 from pwlint.declarations import Declarations
 from pwlint.interpreter.calls import call
@@ -72,6 +81,7 @@ class Catalog:
     def __init__(self, declarations: Declarations) -> None:
         self._declared = Declared(declarations)
         self.declared_names = self._declared.names
+        self.operators: Mapping[str, Callable[[Machine, Sequence[Value], Spanned], Value]] = {}
         asked = (name.rpartition(".")[2] for name in (*self.declared_names, *declarations.surveyed))
         self.can_defer_locators = not declarations.is_thorough and not any(
             map(playwright_api.builds_locator, asked)
@@ -88,7 +98,8 @@ class Catalog:
         return value
 
     def pending(self, m: Machine, effects: int) -> tuple[Hashable, Sequence[Term]]:
-        unclosed = sum(not handle.closed for handle in m.state(Handles).open.values())
+        handles = m.state(Handles).open
+        unclosed = sum(not handle.closed for handle in handles.values()) if handles else 0
         notes_reads = m.routine.kind in ("test", "group")
         begun = m.state(Exchanges).options.get("baseURL"), unclosed, notes_reads, is_ending(m)
         return begun, recently_written(m, effects)
@@ -209,6 +220,9 @@ class Catalog:
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
         if type(owner) is Foreign and owner.is_known and key not in self.declared_names:
+            if self.can_defer_locators and (locator := _locator_kind(owner.name, key)):
+                born = m.heap.serial = m.heap.serial + 1
+                return Foreign(locator, born, m.epoch, True, owner, key, args)
             if found := _playwright_method(owner.name, key):
                 invocation = Invocation(m, found[0], owner, key, args, node)
                 return note_call(invocation, found[1](invocation))
@@ -272,6 +286,14 @@ def _playwright_method(kind: str, key: str) -> tuple[str, Handler] | None:
     if not signature:
         return None
     return name, CALLS.get(name) or (lambda c: playwright_api.result_of(c, signature))
+
+
+@lru_cache(maxsize=4096)
+def _locator_kind(kind: str, key: str) -> str:
+    """The class of the result, if all that the method does is to give a locator."""
+    form, _, gives = playwright_api.classes().get(kind, {}).get(key, "").partition(" ")
+    is_plain = form == "call" and gives in ("Locator", "FrameLocator") and f"{kind}.{key}" not in CALLS
+    return gives if is_plain else ""
 
 
 def unknown_package(m: Machine, specifier: str) -> Foreign:
@@ -341,7 +363,7 @@ def _unknown_call(c: Invocation) -> Value:
     if m.sites.is_thorough:
         note_unknown_call(c)
     note_use(m, c.args)
-    for guess in (*GUESSES.get(c.key, ()), *GUESSES.get("*", ())):
+    for guess in (*GUESSES.get(c.key, ()), *guesses_for(c)):
         result: Value = guess(c)
         if result is not None:
             return result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pwlint.catalog.assertions import OBSERVERS, Assertion, History
-from pwlint.catalog.registry import Invocation, calls, guesses
+from pwlint.catalog.registry import Invocation, calls, guesses, guesses_where
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keyed import note_use
 from pwlint.interpreter.machine import Machine
@@ -119,14 +119,13 @@ def _node_assertion(c: Invocation) -> None:
         c.record(Check(subject=c.term(0), matcher=matcher, expected=c.term(1), is_negated="not" in c.key))
 
 
-@guesses("*")
+@guesses_where(lambda callee: callee.package.partition("/")[0] == "assert")
 def _node_assertion_throws(c: Invocation) -> None:
     is_gate = c.m.routine.kind == "reporter" and c.key != "ifError"
-    if c.package.partition("/")[0] == "assert":
-        # A bare `assert(value)` only narrows a type; one on a comparison is a verdict.
-        is_verdict = isinstance(c.arg(0), Op) or c.key.lower().endswith("equal")
-        if c.key == "fail" or (is_gate and is_verdict):
-            note_throw(c.m, c.node)
+    # A bare `assert(value)` only narrows a type; one on a comparison is a verdict.
+    is_verdict = isinstance(c.arg(0), Op) or c.key.lower().endswith("equal")
+    if c.key == "fail" or (is_gate and is_verdict):
+        note_throw(c.m, c.node)
 
 
 def note_expected_failure(c: Invocation, reason: Value) -> None:

@@ -66,14 +66,17 @@ def _steps(m: Machine, locator: Value) -> tuple[Term, ...]:
         args = locator.args or ()
         options = args[-1] if args and isinstance(args[-1], Obj) else None
         first = args[0] if args and args[0] is not options else None
-        steps.append(operation(locator.key, (_text(m, first), _name(m, options) if options else None)))
+        text = first if first is None or type(first) is str else _text(m, first)
+        steps.append(operation(locator.key, (text, _name(m, options) if options else None)))
         locator = locator.owner
     return tuple(reversed(steps))
 
 
 def _name(m: Machine, options: Obj) -> Term:
     """Empty for an inner locator that has no text, and so names no record."""
-    given = option_of(m, options, next((key for key in _NAMED_BY if key in options.slots), ""))
+    given = option_of(m, options, next(filter(options.slots.__contains__, _NAMED_BY), ""))
+    if given is None or type(given) is str:
+        return given
     is_unnamed = type(given) is Foreign and given.key in _BY_STRUCTURE and len(given.args or ()) == 1
     return "" if is_unnamed else _text(m, given)
 
@@ -93,7 +96,7 @@ def _note(c: Invocation, event: L, subject: Value = None, address: Term = None) 
         event.locator, locator = (operation("locator", (c.term(0), None)),), c.arg(0)
     else:
         event.locator = _steps(m, locator)
-    event.is_passed = m.frame.node is not None and any(arg is locator for arg in m.frame.args)
+    event.is_passed = m.frame.node is not None and id(locator) in map(id, m.frame.args)
     return c.note(_on_page(m, event, c.owner if subject is None else subject), address)
 
 

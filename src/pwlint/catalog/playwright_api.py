@@ -93,5 +93,9 @@ def _read_signature(signature: str) -> tuple[str, bool, bool]:
 
 
 def plain_result(c: Invocation) -> Value:
-    kind = c.name.partition(".")[0]
-    return result_of(c, classes().get(kind, {}).get(c.key, "async"))
+    return result_of(c, _signature(c.name, c.key))
+
+
+@cache
+def _signature(name: str, key: str) -> str:
+    return classes().get(name.partition(".")[0], {}).get(key, "async")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pwlint import ir
 from pwlint.catalog import playwright_api
 from pwlint.catalog.ports import as_port, is_found_by_a_scan, take_scan, tries_of
-from pwlint.catalog.registry import Invocation, calls, guesses, option_of
+from pwlint.catalog.registry import Invocation, calls, guesses, guesses_where, option_of
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.heap import BEFORE_ALL
 from pwlint.interpreter.machine import Machine
@@ -151,7 +151,7 @@ def _child_of(m: Machine, handle: Value) -> _Child | None:
 
 
 def is_ending(m: Machine) -> bool:
-    return any(child.routine is m.routine for child in m.state(Children).ending)
+    return m.routine in [child.routine for child in m.state(Children).ending]
 
 
 def note_pause(m: Machine) -> None:
@@ -217,9 +217,9 @@ def _resolves_a_promise(m: Machine, listener: Value) -> bool:
 guesses("wait", "communicate")(lambda c: note_awaited_exit(c.m, c.owner))
 
 
-@guesses("*")
+@guesses_where(lambda callee: callee.key != "kill")
 def _may_wait(c: Invocation) -> None:
-    if c.m.state(Children).ending and c.key != "kill":
+    if c.m.state(Children).ending:
         if has_word(words_in(c.key or c.package), "wait") or any(_child_of(c.m, arg) for arg in c.args):
             note_pause(c.m)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from types import ModuleType
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from pwlint.fixes.remedies import InfoParameter
 from pwlint.interpreter.calls import get_member
@@ -40,7 +41,7 @@ class Invocation:
 
     @property
     def site(self) -> Site:
-        return self.m.site(self.node)
+        return Site(self.m.file, self.node.start, self.node.end)
 
     @property
     def package(self) -> str:
@@ -73,14 +74,14 @@ class Invocation:
 
     def unknown_result(self) -> Foreign:
         """What a package gives still comes from that package."""
-        returned = self.result()
-        if self.package and len(self.name) < 200:
-            returned.name, returned.package = f"{self.name}()", self.package
+        returned, package = self.result(), self.package
+        if package and len(self.name) < 200:
+            returned.name, returned.package = f"{self.name}()", package
         return returned
 
     def pending_promise(self, value: Value, *effects: AnyEffect) -> Promise:
         """A promise of the value, which the effects are not over without."""
-        promise = self.m.promise(value, self.node)
+        promise = Promise(value, (self.m.file, self.node.start, self.node.end))
         if self.m.routine.kind == "reporter" and self.name.startswith(_INPUT_AND_OUTPUT):
             effects += (self.record(Work()),)
         for effect in effects:
@@ -96,9 +97,9 @@ class Invocation:
 
     def note(self, event: E, address: Term = None) -> E:
         """Like `record`, but cheaper when the address has no text that a caller could have passed."""
-        return (
-            self.record(event, address) if literals(address) else self.m.record(event, self.site, self.name)
-        )
+        if address is not None and literals(address):
+            return self.record(event, address)
+        return self.m.record(event, Site(self.m.file, self.node.start, self.node.end), self.name)
 
     def _info_parameter(self) -> InfoParameter | None:
         m, node = self.m, self.node
@@ -191,10 +192,51 @@ def guesses(*keys: str) -> Callable[[Handler], Handler]:
     return register
 
 
+class UnseenCall(NamedTuple):
+    """What a call has the same each time. `holder` is the name of the member whose method it calls."""
+
+    name: str
+    key: str
+    package: str
+    holder: str
+    has_arguments: bool
+
+    @property
+    def starts_program(self) -> bool:
+        return self.name.startswith(_PROGRAMS)
+
+
+_BY_CALLEE: list[tuple[Callable[[UnseenCall], object], Handler]] = []
+
+
+def guesses_where(test: Callable[[UnseenCall], object]) -> Callable[[Handler], Handler]:
+    """A guess for methods of any name, after those for the one name. `test` is asked once for each callee."""
+
+    def register(guess: Handler) -> Handler:
+        _BY_CALLEE.append((test, guess))
+        _guesses_for.cache_clear()
+        return guess
+
+    return register
+
+
+def guesses_for(c: Invocation) -> list[Handler]:
+    holder = c.owner.key if type(c.owner) is Foreign and c.owner.args is None else ""
+    return _guesses_for(c.name, c.key, c.package, holder, bool(c.args))
+
+
+@lru_cache(maxsize=8192)
+def _guesses_for(name: str, key: str, package: str, holder: str, has_arguments: bool) -> list[Handler]:
+    return [
+        guess for test, guess in _BY_CALLEE if test(UnseenCall(name, key, package, holder, has_arguments))
+    ]
+
+
 def order_guesses(*modules: ModuleType) -> None:
     names = [module.__name__ for module in modules]
     for tried in GUESSES.values():
         tried.sort(key=lambda guess: names.index(guess.__module__))
+    _BY_CALLEE.sort(key=lambda pair: names.index(pair[1].__module__))
 
 
 def methods(kind: str, keys: str) -> list[str]:

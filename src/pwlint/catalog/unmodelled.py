@@ -10,8 +10,10 @@ from functools import lru_cache
 
 from pwlint.catalog.data import ASSERTION_LIBRARIES, HARMLESS_PACKAGES, OTHER_RUNNERS, RANDOM_PACKAGES
 from pwlint.catalog.registry import Invocation
+from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.outside_code import OutsideCall
 from pwlint.interpreter.values import Foreign
+from pwlint.source import Site
 from pwlint.summary.effects import Call, RecordEffect
 from pwlint.summary.services import service_named
 from pwlint.summary.words import has_word, words_in
@@ -34,18 +36,25 @@ def is_harmless(specifier: str, *, is_python: bool) -> bool:
 
 
 def note_unmodelled(c: Invocation, result: Foreign) -> None:
-    m, site = c.m, c.site
-    if m.routine.kind in ("uncalled", "reporter") or c.key[:1].isupper():
+    m, package, is_python = c.m, c.package, c.m.file.endswith(".py")
+    if m.routine.kind in ("uncalled", "reporter") or not _may_act(package, c.key, is_python):
         return
-    source = c.package or m.outside.fixtures.get(result.lineage()[-1], "")
-    if not source or (c.package and (is_harmless(source, is_python=site.is_python) or service_named(source))):
+    source = package or m.outside.fixtures.get(result.lineage()[-1], "")
+    if not source or _is_described(m, site := c.site):
         return
-    words = words_in(c.key)
-    if (words and all(has_word([word], "client-connect") for word in words)) or _is_described(c):
-        return
-    call = m.outside.calls[result] = OutsideCall(site, source, c.key, is_fixture=not c.package)
-    if site.is_python and m.routine is not m.loading and _seems_to_act(result, words):
-        m.outside.acting.add(call)
+    call = m.outside.calls[result] = OutsideCall(site, source, c.key, not package)
+    if is_python and m.routine is not m.loading and call not in m.outside.acting:
+        if _seems_to_act(result, words_in(c.key)):
+            m.outside.acting.add(call)
+
+
+@lru_cache(maxsize=4096)
+def _may_act(package: str, key: str, is_python: bool) -> bool:
+    if key[:1].isupper() or (
+        package and (is_harmless(package, is_python=is_python) or service_named(package))
+    ):
+        return False
+    return not words_in(key) or not all(has_word([word], "client-connect") for word in words_in(key))
 
 
 def _seems_to_act(result: Foreign, words: Sequence[str]) -> bool:
@@ -59,11 +68,12 @@ def _seems_to_act(result: Foreign, words: Sequence[str]) -> bool:
     )
 
 
-def _is_described(c: Invocation) -> bool:
+def _is_described(m: Machine, site: Site) -> bool:
     """Whether the catalog or a declaration has said what this call does, or one around it."""
-    m, site = c.m, c.site
-    if any(frame.function and frame.function.name in m.library.declared_names for frame in m.frame.stack()):
+    names = m.library.declared_names
+    if names and any(frame.function and frame.function.name in names for frame in m.frame.stack()):
         return True
     # A name that speaks of removing leaves a record effect, which is only a guess.
-    recent = (effect for effect in m.routine.effects[-3:] if not isinstance(effect, (Call, RecordEffect)))
-    return any(effect.site == site for effect in recent)
+    return site in [
+        effect.site for effect in m.routine.effects[-3:] if type(effect) not in (Call, RecordEffect)
+    ]

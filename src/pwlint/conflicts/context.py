@@ -98,7 +98,7 @@ def _is_saved(signed: SignIn) -> bool:
 def record_effects(routine: Routine) -> list[RecordEffect]:
     found = [
         effect
-        for effect in (*routine.effects, *routine.listed, *routine.own)
+        for effect in (*routine.effects, *routine.listed, *routine.added, *routine.own)
         if isinstance(effect, RecordEffect)
     ]
     return sorted(found, key=attrgetter("serial"))

@@ -150,7 +150,9 @@ def _victims(places: Places, noun: str, sweep: Place, sweeps: list[RecordAccess]
     near = [
         places.of(other, is_own=is_own)
         for is_own in {False, is_direct or noun == "user"}
-        for other in ([noun] if noun else places.nouns(_uses, is_own=is_own))
+        for other in (
+            [noun] if noun else dict.fromkeys([*places.nouns(_uses, is_own=is_own), *places.added_nouns()])
+        )
     ]
     for place, uses in (pair for found in near for pair in found.items()):
         is_reached = place.application == sweep.application and (not noun or is_same_list(place, sweep))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pwlint.conflicts.accesses import Access
@@ -15,7 +15,7 @@ from pwlint.inference.addresses import are_same_noun, head_of
 from pwlint.inference.sessions import is_plainly_own
 from pwlint.schedule.executions import Execution
 from pwlint.schedule.launches import Backend
-from pwlint.summary.effects import Extent, RecordAction, RecordEffect, Target
+from pwlint.summary.effects import AnyEffect, Extent, RecordAction, RecordEffect, Target
 from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.operators import substitute
 from pwlint.summary.services import MAILBOX
@@ -104,17 +104,27 @@ def _sweeps(effect: RecordEffect, target: Target) -> bool:
     )
 
 
+def _acts(
+    summary: FileSummary, routine: Routine, effects: Sequence[AnyEffect], is_own: bool
+) -> Iterator[_Act]:
+    for effect in effects:
+        if type(effect) is RecordEffect and (target := effect.target):
+            is_done = not effect.may_fail or effect.action in ("read", "create") or _sweeps(effect, target)
+            if is_done and is_plainly_own(effect, target) == is_own:
+                yield _Act(_noun_of(target), summary, routine, effect, target)
+
+
 def _by_noun(summary: FileSummary, visibility: Visibility, is_own: bool) -> Iterator[_Act]:
     for routine in summary.routines:
-        for effect in visibility.counted(
-            [*routine.effects, *routine.listed, *(routine.own if is_own else ())]
-        ):
-            if isinstance(effect, RecordEffect) and (target := effect.target):
-                is_done = (
-                    not effect.may_fail or effect.action in ("read", "create") or _sweeps(effect, target)
-                )
-                if is_done and is_plainly_own(effect, target) == is_own:
-                    yield _Act(_noun_of(target), summary, routine, effect, target)
+        effects = [*routine.effects, *routine.listed, *(routine.own if is_own else ())]
+        yield from _acts(summary, routine, visibility.counted(effects), is_own)
+
+
+def _added_rows(summary: FileSummary, visibility: Visibility, noun: str) -> Iterator[_Act]:
+    for routine in summary.routines:
+        if noun in routine.added_nouns:
+            acts = _acts(summary, routine, visibility.counted(routine.added), is_own=False)
+            yield from (act for act in acts if act.noun == noun)
 
 
 def _nouns(summary: FileSummary, visibility: Visibility, where: Choice, is_own: bool) -> set[str]:
@@ -146,7 +156,16 @@ class Places:
         return [noun for noun in self._by_noun(is_own) if noun in found] if found else []
 
     def effects(self, noun: str) -> Iterator[tuple[RecordEffect, Target]]:
-        return ((act.effect, act.target) for act in self._by_noun(is_own=False)[noun])
+        return ((act.effect, act.target) for act in self._acts_on(noun, is_own=False))
+
+    def added_nouns(self) -> list[str]:
+        """Those of new rows with no key, which `nouns` leaves out."""
+        return sorted({noun for _, routine in self.context.routines() for noun in routine.added_nouns})
+
+    def _acts_on(self, noun: str, is_own: bool) -> Iterator[_Act]:
+        yield from self._by_noun(is_own).get(noun, ())
+        for summary in () if is_own else self.context.schedule.summaries:
+            yield from self.context.visibility.ask(_added_rows, summary, noun)
 
     def of(
         self, noun: str, *, is_own: bool = False, where: Choice | None = None
@@ -154,7 +173,7 @@ class Places:
         """With `is_own`, the accesses that only a query, a reset or a list of users can meet."""
         if (noun, is_own, where) not in self._places:
             places = self._places[noun, is_own, where] = {}
-            for _, summary, routine, effect, target in self._by_noun(is_own).get(noun, ()):
+            for _, summary, routine, effect, target in self._acts_on(noun, is_own):
                 for use in (
                     self.context.first_attempts(summary, routine, effect)
                     if not where or where(effect, target)

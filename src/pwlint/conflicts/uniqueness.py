@@ -21,6 +21,7 @@ TELLS_APART: dict[Axis, frozenset[str]] = {
 }
 _ALWAYS_COARSE = re.compile(r"\.get(?:UTC)?(?:Day|Hours|Minutes)|date|choice")
 _FINE_FORMAT = re.compile(r"%[SsfcTX]")
+_KEEP_ALL = frozenset({"concat", "from", "list", "parents", "record"})
 _UP_TO_MINUTES = len("2000-01-01T00:00")
 _FEWEST_CHOICES = 1000
 
@@ -46,11 +47,12 @@ def wraps_round(name: Term, launch: Launch) -> bool:
 
 def fine_holes(term: Term) -> Iterator[Hole]:
     """The holes that keep enough of their value to tell executions apart."""
-    if isinstance(term, Hole) and term != TODAY:
+    if type(term) is Hole and term != TODAY:
         yield term
-    elif isinstance(term, Op) and (term.name == "concat" or not _is_coarse(term)):
+    elif type(term) is Op and term.traits and (term.name in _KEEP_ALL or not _is_coarse(term)):
         for arg in term.args:
-            yield from fine_holes(arg)
+            if type(arg) is not str:
+                yield from fine_holes(arg)
 
 
 def _is_coarse(term: Op) -> bool:

@@ -68,7 +68,8 @@ def are_same_noun(one: str, other: str) -> bool:
     return bool(one and other) and (f" {one}".endswith(f" {other}") or f" {other}".endswith(f" {one}"))
 
 
-def area_of(words: Iterable[str]) -> Area:
+@lru_cache(maxsize=4096)
+def area_of(words: tuple[str, ...]) -> Area:
     said = set(words)
     if has_word(said, "setting", "preference") and has_word(said, "whole-site"):
         return "application"
@@ -93,7 +94,7 @@ def read_address(path: Term) -> Address:
         if found.key is None and not found.parents:
             before_key += words
         found = entered(found, words, is_plural(segment))
-    area = area_of(before_key)
+    area = area_of(tuple(before_key))
     return found._replace(area=area) if area else found
 
 

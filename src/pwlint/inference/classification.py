@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
 from pwlint.declarations import DeclaredAccess
-from pwlint.inference.addresses import OWN
+from pwlint.inference.addresses import OWN, head_of
 from pwlint.inference.answers import Answers
 from pwlint.inference.declared import declared_call
 from pwlint.inference.identities import is_isolated
@@ -29,6 +30,8 @@ from pwlint.summary.file_summary import Routine, SignIn
 from pwlint.summary.services import is_mailbox
 from pwlint.summary.terms import Hole, Op, Term, is_fresh, is_known, kinds, operation, operations, pieces
 
+_SERIAL = attrgetter("serial")
+
 
 def classify(
     routines: Sequence[Routine], declared: Sequence[DeclaredAccess] = (), *, keeps_calls: bool = False
@@ -45,10 +48,12 @@ def classify(
         recorded, routine.effects = routine.effects, state.compared
         _Classifier(state).follow(recorded, keeps_calls=keeps_calls)
         routine.effects += kept.needed_by(routine, recorded)
-        routine.effects.sort(key=lambda effect: effect.serial)
-        state.listed.sort(key=lambda effect: effect.serial)
+        routine.effects.sort(key=_SERIAL)
+        state.listed.sort(key=_SERIAL)
         routine.encoded_listed = msgpack.encode(state.listed) if state.listed else b""
         routine.encoded_own = msgpack.encode(state.own) if state.own else b""
+        routine.encoded_added = msgpack.encode(state.added) if state.added else b""
+        routine.added_nouns = sorted({head_of(act.target.noun) for act in state.added if act.target})
         for index in routine.tests if routine.kind != "test" else ():
             hooks[index].append(sessions)
     return matched
@@ -61,9 +66,7 @@ class _Classifier:
 
     def follow(self, recorded: Sequence[AnyEffect], *, keeps_calls: bool) -> None:
         state, routine = self._state, self._state.routine
-        state.uses_storage = routine.uses_storage = any(
-            type(event) is events.StorageUse for event in recorded
-        )
+        state.uses_storage = routine.uses_storage = events.StorageUse in map(type, recorded)
         for event in recorded:
             if keeps_calls:
                 note_call(state, event)
@@ -212,7 +215,10 @@ class _Classifier:
                 effect.is_restore |= was_read or self._pages.reads.was_looked_up(values)
         listed, state.listed = state.listed, []
         for act in listed:
-            (state.own if _concerns_only_its_test(act) else state.listed).append(act)
+            if type(act) is RecordEffect and act.target and state.routine.kind == "test" and _adds_a_row(act):
+                (state.own if is_plainly_own(act, act.target) else state.added).append(act)
+            else:
+                (state.own if _concerns_only_its_test(act) else state.listed).append(act)
 
 
 def _is_whole_list(effect: RecordEffect) -> bool:
@@ -225,6 +231,10 @@ def _is_whole(subject: Term) -> bool:
     if not isinstance(subject, Op):
         return isinstance(subject, Hole)
     return subject.name == "from" and not any(any(operations(subject, name)) for name in ("item", "beside"))
+
+
+def _adds_a_row(act: RecordEffect) -> bool:
+    return act.action == "create" and act.channel == "database" and not act.identity
 
 
 def _concerns_only_its_test(act: AnyEffect) -> bool:

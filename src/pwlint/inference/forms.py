@@ -53,7 +53,16 @@ def submit(
     state: RoutineState, event: LocatorEvent, control: Locator, page: Page
 ) -> tuple[Page, list[RecordEffect]]:
     """The page afterwards, and what the click did to data."""
+    if event.locator and not page.edits and _only_moves(control):
+        return page, []
     return _Click(state, event, control, page).follow()
+
+
+@lru_cache(maxsize=4096)
+def _only_moves(control: Locator) -> bool:
+    """Whether its label says nothing that could matter while no form is filled in, as most labels do not."""
+    meanings = ("sign-out", "cart", "remove", "reset", *_OPENERS)
+    return not has_word(control.words, *meanings) and purpose_of(control)[0] in ("", "save", "confirm")
 
 
 def setting_fields(edits: tuple[Edit, ...]) -> dict[str, Term]:

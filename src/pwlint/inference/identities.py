@@ -22,6 +22,11 @@ def _plain(key: str) -> str:
     return re.sub(r"[^a-z]", "", key.lower())
 
 
+@lru_cache(maxsize=4096)
+def _bears_on_identity(key: str) -> bool:
+    return may_identify(key) or _plain(key) == "password" or _plain(key) in lexicon("message")
+
+
 def may_identify(key: object) -> bool:
     return _plain(str(key)) in lexicon("key", "email", "username") or _plain(str(key)) == "name"
 
@@ -30,9 +35,9 @@ def record_fields(payload: Term) -> dict[str, Term]:
     """The record's own fields, taken out of `{user: {...}}` and its like."""
     while isinstance(payload, Op) and payload.name in ("json", "some"):
         payload = payload.args[-1]
-    fields = fields_of(payload)
+    fields, wrappers = fields_of(payload), lexicon("wrapper")
     for key, value in fields.items():
-        if fields_of(value) and (len(fields) == 1 or key in lexicon("wrapper")):
+        if (len(fields) == 1 or key in wrappers) and fields_of(value):
             return {**{other: fields[other] for other in fields if other != key}, **record_fields(value)}
     return fields
 
@@ -42,9 +47,11 @@ def identity_of(fields: dict[str, Term]) -> dict[str, Term]:
     scalars = {
         _plain(key): value
         for key, value in fields.items()
-        if value not in (None, "")
-        and not (isinstance(value, Op) and value.name in ("record", "list", "some"))
+        if _bears_on_identity(key) and value not in (None, "")
+        if not (type(value) is Op and value.name in ("record", "list", "some"))
     }
+    if not scalars:
+        return {}
     identity: dict[str, Term] = {key: value for key, value in scalars.items() if key in lexicon("key")}
     is_account = "password" in scalars
     is_contact = has_word(identity, "key") or has_word(scalars, "message")

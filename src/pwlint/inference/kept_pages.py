@@ -21,7 +21,7 @@ class KeptPages:
     def needed_by(self, routine: Routine, recorded: Sequence[AnyEffect]) -> Iterator[Inherit]:
         seen: set[Term] = set()
         for event in recorded:
-            if not isinstance(event, PageEvent) or not isinstance(event.page, Hole):
+            if not isinstance(event, PageEvent) or type(event.page) is not Hole:
                 continue
             if event.page.lifetime == "attempt" or event.phase == "teardown":
                 continue

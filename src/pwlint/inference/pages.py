@@ -47,23 +47,23 @@ class Pages:
             history.append((event, after))
 
     def _after(self, page: Page, event: events.PageEvent) -> Page:
-        if isinstance(event, events.Navigation):
+        if type(event) is events.Navigation:
             return self._navigate(page, event)
-        if isinstance(event, events.ExpectedRequest):
+        if type(event) is events.ExpectedRequest:
             self.writes.expect(event)
             return page
-        if isinstance(event, events.Dismissal):
+        if type(event) is events.Dismissal:
             self._confirmations.dismiss(event)
             return page
         assert isinstance(event, events.LocatorEvent)
         control = read_locator(event.locator, page.address.noun if page.address.is_list else "")
-        if isinstance(event, events.Input):
+        if type(event) is events.Input:
             return self._enter(page, Edit(event, control))
-        if isinstance(event, events.Click):
+        if type(event) is events.Click:
             return self._click(page, event, control)
-        if isinstance(event, events.Look):
+        if type(event) is events.Look:
             self.reads.look(event, control, page)
-        elif isinstance(event, events.PageCheck):
+        elif type(event) is events.PageCheck:
             return self._check(page, event, control)
         return page
 
@@ -111,7 +111,7 @@ class Pages:
         if control.role in _TOGGLES or control.role == "option":
             return self._choose(page, event, control)
         state, purpose = self._state, purpose_of(control)[0]
-        declared = declare_click(state, event, control, page)
+        declared = declare_click(state, event, control, page) if state.declared else None
         after, found = (
             (page.cleared(), declared) if declared is not None else submit(state, event, control, page)
         )
@@ -186,7 +186,7 @@ def _moved(page: Page, control: Locator, is_opener: bool) -> Page:
         return page._replace(address=Address(parents=(OWN,)))
     area = area_of(control.words)
     if control.role not in _MOVES and not (area and control.role == "button"):
-        return page._replace(is_touched=True)
+        return page if page.is_touched else page._replace(is_touched=True)
     if not area and control.role != "link" and not (control.role == "tab" and is_plural(control.label)):
         return page._replace(is_touched=True)
     if page.has_created or page.picked is not None:

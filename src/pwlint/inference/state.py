@@ -43,6 +43,7 @@ class RoutineState:
         self.compared: list[AnyEffect] = []
         self.listed: list[AnyEffect] = []
         self.own: list[AnyEffect] = []
+        self.added: list[RecordEffect] = []
         self.creations: list[Creation] = []
         self.keyed: list[tuple[RecordEffect, RecordEffect]] = []
         """Creations, each with a copy whose identity is a key known by its use."""

@@ -103,27 +103,30 @@ def call_closure(
     is_written: bool = True,
 ) -> Value:
     function, module = closure.node, closure.scope.module
-    if m.frame.depth >= DEEPEST_CALL:
+    caller, file, regions, jumps = m.frame, m.file, m.regions, len(m.jumps)
+    if caller.depth >= DEEPEST_CALL:
         m.give_up(m.routine.site, f"calls nest more than {DEEPEST_CALL} deep")
-    if m.frame.depth >= DEEPEST_CALL or not m.step(node) or _recurs(m, closure, args):
+    if caller.depth >= DEEPEST_CALL or not m.step(node) or (caller.depth and _recurs(m, closure, args)):
         assume_awaited(m.array(args))
         return m.unknown()
-    m.called[function] = module.path
-    caller, file, regions, jumps = m.frame, m.file, m.regions, len(m.jumps)
-    frame = Frame(caller, function, node if is_written else None, file, args, m.tick(), closure.scope)
+    m.called[function] = m.file = module.path
+    born = m.heap.serial = m.heap.serial + 1
     promise = None
     if function.is_async and not function.is_generator:
-        promise = frame.promise = Promise(None, (file, node.start, node.end))
-    m.frame, m.file = frame, module.path
+        promise = Promise(None, (file, node.start, node.end))
+    written, waiter = node if is_written else None, promise or caller.promise
+    frame = m.frame = Frame(
+        caller, function, written, file, args, born, closure.scope, caller.depth + 1, waiter
+    )
 
-    scope = Scope(closure.scope, module, m.heap.serial)
-    if not function.is_arrow:
+    scope = Scope(closure.scope, module, born)
+    if not function.is_arrow and not function.takes_keywords:
         scope.slots = {"this": m.unknown() if this is None else this, "super": closure.home}
     for name in function.variables:
         scope.slots[name] = None
     if function.takes_keywords:
         _bind_by_name(m, function.params, (*closure.bound, *args), scope)
-    else:
+    elif function.params:
         _bind_parameters(m, function.params, args, scope)
     if function.name in _CONSTRUCTORS:
         jump = _run_constructor(m, function, scope)
@@ -203,7 +206,7 @@ def _bind_by_name(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value
     for param, value in zip(params, arranged(m, params, args), strict=True):
         if value is ABSENT:
             value = m.unknown() if param.default is None else evaluate(m, param.default, scope)
-        if param.annotation is not None and type(value) is Foreign:
+        if param.annotation is not None and type(value) is Foreign and not value.is_known:
             value = refine(m, value, param.annotation, scope)
         if type(param.target) is ir.Name:
             scope.slots[param.target.id] = value
@@ -303,9 +306,21 @@ def get_member(m: Machine, owner: Value, key: Value) -> Value:
     return found
 
 
+def _plain_method(owner: Obj, key: str) -> Closure | None:
+    """What `get_member` gives for most calls on an instance, found with less work."""
+    method = owner.cls.method(key) if owner.cls is not None and key not in owner.slots else None
+    if method is None or method.is_getter or owner.is_map:
+        return None
+    return (
+        method.binding(owner if method.receives == "instance" else owner.cls) if method.receives else method
+    )
+
+
 def call_method(m: Machine, owner: Value, key: Value, args: Sequence[Value], node: Spanned) -> Value:
     if not isinstance(key, str):
         return call(m, get_member(m, owner, key), args, node, owner)
+    if type(owner) is Obj and (method := _plain_method(owner, key)):
+        return call(m, method, args, node, owner)
     if isinstance(owner, Obj):
         is_own = not owner.is_map and (
             (key in owner.slots and not is_unknown(owner.slots[key]))
@@ -358,7 +373,7 @@ def set_fields(
     scope = m.scope(cls.scope)
     scope.slots.update(this=instance, super=cls)
     caller, file = m.frame, m.file
-    m.frame, m.file = Frame(caller, None, None, file, args, m.heap.serial), cls.scope.module.path
+    m.frame, m.file = caller.inner(None, file, args, m.heap.serial), cls.scope.module.path
     if constructor is not None:
         # Field initialisers may read `this.page` where the constructor declares `readonly page`.
         for key, position in parameter_properties(constructor.node):

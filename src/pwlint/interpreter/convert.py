@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import SCALAR_TYPES, Arr, Closure, Foreign, Obj, Promise, Value
 from pwlint.summary import terms
@@ -30,15 +32,23 @@ def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
         items = [to_term(m, item, depth - 1) for item in value.values()[: terms.LARGEST_TERM]]
         return operation("some", (count_of(value), *items)) if value.maybes else operation("list", items)
     if depth and isinstance(value, Obj) and value.cls is None and len(value.slots) < terms.LARGEST_TERM:
-        known = terms.record({str(key): to_term(m, item, depth - 1) for key, item in value.slots.items()})
+        fields = {
+            str(key): item if type(item) is str else to_term(m, item, depth - 1)
+            for key, item in value.slots.items()
+        }
+        known = terms.record(fields)
         return operation("some", (m.draw("unknown"), known)) if value.is_open else known
     return m.draw("unknown")
 
 
 def _call(value: Foreign) -> str:
     """The package, with the first of its functions on the way to the value."""
-    called = (step.key for step in reversed(value.lineage()) if step.args is not None)
-    return f"{value.package}#{next((key for key in called if key and not key[0].isupper()), '')}"
+    first, step = "", cast(Value, value)
+    while type(step) is Foreign:
+        if step.args is not None and step.key and not step.key[0].isupper():
+            first = step.key
+        step = step.owner
+    return f"{value.package}#{first}"
 
 
 def from_term(m: Machine, term: Term) -> Value:

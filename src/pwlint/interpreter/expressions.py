@@ -86,8 +86,19 @@ def _name(m: Machine, node: ir.Name, scope: Scope) -> Value:
     return outer_variable(m, name, scope.module)
 
 
+def _template(m: Machine, node: ir.Template, scope: Scope) -> Value:
+    parts: list[Term] = []
+    for part in node.parts:
+        parts.append(part.value if type(part) is ir.Const else to_term(m, evaluate(m, part, scope), 1))
+    return concat(parts)
+
+
 def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
-    owner = EVALUATORS[type(node.owner)](m, node.owner, scope)
+    written = node.owner
+    if type(written) is ir.Name and written.id in scope.slots:
+        owner = scope.slots[written.id]
+    else:
+        owner = EVALUATORS[type(written)](m, written, scope)
     if type(owner) is Foreign and type(node.key) is str:
         if owner is m.shared.environment:
             m.shared.note_environment_read(node.key, node)
@@ -124,6 +135,8 @@ def _arguments(m: Machine, nodes: Sequence[ir.Expr | ir.Spread], scope: Scope, a
     for node in nodes:
         if type(node) is ir.Const:
             values.append(node.value)
+        elif type(node) is ir.Name and node.id in scope.slots:
+            values.append(scope.slots[node.id])
         elif type(node) is ir.Spread:
             spread = as_array(m, evaluate(m, node.value, scope), at)
             values += spread.items
@@ -147,16 +160,23 @@ def _call(m: Machine, node: ir.Call, scope: Scope) -> Value:
             m.sites.instances.setdefault(made.cls, made)
         return made
     if type(callee) is ir.Member:
-        if type(callee.owner) is ir.Name and callee.owner.id == "super":
+        written = callee.owner
+        if type(written) is not ir.Name:
+            owner = EVALUATORS[type(written)](m, written, scope)
+        elif written.id == "super":
             return _call_super(m, node, key_of(m, callee.key, scope), scope)
-        owner = EVALUATORS[type(callee.owner)](m, callee.owner, scope)
+        else:
+            owner = scope.slots[written.id] if written.id in scope.slots else _name(m, written, scope)
         key = callee.key if isinstance(callee.key, str) else evaluate(m, callee.key, scope)
         args = _arguments(m, node.args, scope, node) if node.args else ()
         if type(key) is str and (key not in owner.slots if type(owner) is Foreign else type(owner) in _BARE):
             return m.library.method(m, owner, key, args, node)
         return call_method(m, owner, key, args, node)
-    if type(callee) is ir.Name and callee.id == "super":
-        return _call_super(m, node, None, scope)
+    if type(callee) is ir.Name:
+        if callee.id == "super":
+            return _call_super(m, node, None, scope)
+        if operator := m.library.operators.get(callee.id):
+            return operator(m, _arguments(m, node.args, scope, node), node)
     function = EVALUATORS[type(callee)](m, callee, scope)
     return call(m, function, _arguments(m, node.args, scope, node) if node.args else (), node)
 
@@ -219,6 +239,8 @@ def _object(m: Machine, node: ir.ObjectLiteral, scope: Scope) -> Value:
     for entry in entries:
         if type(entry) is ir.Spread:
             spread_into(m, built, evaluate(m, entry.value, scope))
+        elif type(entry.value) is ir.Const and type(entry.key) is str:
+            built.slots[entry.key] = entry.value.value
         elif isinstance(entry.key, str):
             value = built.slots[entry.key] = EVALUATORS[type(entry.value)](m, entry.value, scope)
             if entry.is_getter and type(value) is Closure:
@@ -406,9 +428,10 @@ def _either(m: Machine, node: ir.Conditional, scope: Scope) -> Value:
 def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
     target = node.target
     if type(target) is ir.Name and not node.op and type(node.value) is not ir.Binary:
-        holder = holder_of(target.id, scope)
+        holder = scope if target.id in scope.slots else holder_of(target.id, scope)
         value = EVALUATORS[type(node.value)](m, node.value, scope)
-        m.shared.note_assignment(holder, target.id, node)
+        if holder.born < m.heap.routine_born:
+            m.shared.note_assignment(holder, target.id, node)
         m.heap.write(holder, target.id, value)
         return value
     if type(target) is not ir.Name and type(target) is not ir.Member:
@@ -488,9 +511,7 @@ EXPRESSIONS: dict[type, Evaluator] = {
     ir.Const: lambda m, node, scope: node.value,
     ir.Regex: lambda m, node, scope: Op("regex", (node.pattern, node.flags)),
     ir.Name: _name,
-    ir.Template: lambda m, node, scope: concat(
-        [to_term(m, EVALUATORS[type(part)](m, part, scope), 1) for part in node.parts]
-    ),
+    ir.Template: _template,
     ir.Member: _member,
     ir.Call: _call,
     ir.ArrayLiteral: _array,

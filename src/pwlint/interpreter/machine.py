@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -40,6 +40,8 @@ class Library(Protocol):
     declared_names: frozenset[str]
     empty_is_false: bool
     can_defer_locators: bool
+    operators: Mapping[str, Callable[[Machine, Sequence[Value], Spanned], Value]]
+    """What a front end writes as a call of a name that no source can spell."""
 
     def declared(self, m: Machine, function: Closure, args: Sequence[Value], node: Spanned) -> Value:
         """A value that replaces the result of a project's function with one of the `declared_names`."""

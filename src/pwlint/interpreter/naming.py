@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pwlint.interpreter.recorder import Frame
-from pwlint.interpreter.values import SCALARS, Obj, Value
+from pwlint.interpreter.values import Obj, Value
 from pwlint.source import Site
 from pwlint.summary.effects import Effect
-from pwlint.summary.terms import kinds, literals
+from pwlint.summary.terms import Op, kinds, literals
 
 
 class NameTexts(dict[Effect, Sequence[str]]):
@@ -17,14 +17,19 @@ class NameTexts(dict[Effect, Sequence[str]]):
 
 def naming_call(innermost: Frame, texts: Sequence[str]) -> Site | None:
     """The outermost open call that was handed some of the texts."""
+    joined = "\0".join(texts)
     for frame in innermost.stack() if texts else ():
-        if frame.node and any(word in text for word in _words_passed(frame.args) for text in texts):
+        if frame.node and any(map(joined.__contains__, _words_passed(frame.args))):
             return Site(frame.file, frame.node.start, frame.node.end)
     return None
 
 
-def _words_passed(args: Sequence[Value]) -> Iterator[str]:
+def _words_passed(args: Sequence[Value]) -> list[str]:
+    words: list[str] = []
     for arg in args:
         for part in dict.values(arg.slots) if isinstance(arg, Obj) else [arg]:
-            if isinstance(part, SCALARS) and "title" not in kinds(part):
-                yield from (word for word in literals(part) if len(word) > 1)
+            if type(part) is str:
+                words.append(part)
+            elif type(part) is Op and "title" not in kinds(part):
+                words += literals(part)
+    return [word for word in words if len(word) > 1]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from pwlint.interpreter.values import Arr, Foreign, Promise, Value
 from pwlint.source import Site
@@ -10,7 +10,7 @@ from pwlint.source import Site
 _CHAINING = ("then", "catch", "finally")
 
 
-class OutsideCall(NamedTuple):
+class OutsideCall(Struct, frozen=True, order=True, gc=False):
     """`source` is the specifier of a package or a missing file, or else the name of a package's fixture."""
 
     site: Site
@@ -33,6 +33,8 @@ class OutsideCode:
         self.spread_packages: set[str] = set()
 
     def note_await(self, awaited: Value, result: Value) -> None:
+        if result is None:
+            return
         for value in result.values() if type(result) is Arr else (result,):
             while type(value) is Promise:
                 value = value.value

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.machine import Machine
@@ -12,6 +13,7 @@ from pwlint.source import Site
 from pwlint.summary.effects import Drop, Effect
 
 MAY_HOLD_PROMISES = frozenset({Promise, Arr, Obj, Keywords})
+_IS_WAITED = attrgetter("is_waited")
 
 
 def promises_in(value: Value, depth: int = 2) -> Iterator[Promise]:
@@ -46,7 +48,9 @@ def hold(holder: Promise, value: Value) -> Value:
 
 def assume_awaited(value: Value) -> None:
     """Code that is not followed may well wait for the promises in the value."""
-    if type(value) in MAY_HOLD_PROMISES:
+    if type(value) is Promise:
+        value.is_waited = True
+    elif type(value) in MAY_HOLD_PROMISES:
         for promise in promises_in(value):
             promise.is_waited = True
 
@@ -59,6 +63,10 @@ def discard(value: Value) -> None:
 def excuse(m: Machine, value: Value) -> None:
     """The code shows that it means not to wait."""
     m.sites.excused.update(promises_in(value, 1))
+
+
+def is_any_waited(promises: Iterable[Promise]) -> bool:
+    return any(map(_IS_WAITED, promises))
 
 
 def starts_late(effect: Effect, promise: Promise) -> bool:
@@ -79,8 +87,7 @@ def is_over(promise: Promise, serial: int) -> bool:
 def settle_fates(m: Machine) -> None:
     """Runs last, because a hook or a teardown may wait for what a test has stored."""
     for effect, promise in m.promised:
-        reached = list(waiting_on(promise))
-        if any(each.is_waited for each in reached):
+        if promise.is_waited or is_any_waited(reached := waiting_on(promise)):
             continue
         last = next((each for each in reached if not each.holders), promise)
         is_late = starts_late(effect, promise)

@@ -36,9 +36,9 @@ class Frame(Struct, eq=False):
     results: list[tuple[tuple[Region, ...], Value]] = []
     _chain: tuple[Site, ...] | None = None
 
-    def __post_init__(self) -> None:
-        if self.caller:
-            self.depth, self.promise = self.caller.depth + 1, self.caller.promise
+    def inner(self, node: Spanned | None, file: str, args: Sequence[Value], born: int) -> Frame:
+        """For code that runs within it and is no function."""
+        return Frame(self, None, node, file, args, born, None, self.depth + 1, self.promise)
 
     def stack(self) -> list[Frame]:
         """Outermost first."""
@@ -101,11 +101,11 @@ class Recorder:
     def record(self, effect: E, site: Site, callee: str = "") -> E:
         effect.site = site
         effect.callee = callee
-        effect.chain = self.frame.chain()
+        chain = effect.chain = self.frame.chain()
         # The chains are most of a summary's size, so they are paid for from the file's budget.
-        self.total_steps += len(effect.chain)
+        self.total_steps += len(chain)
         effect.regions = self.regions
-        effect.serial = self.tick()
+        effect.serial = self.heap.serial = self.heap.serial + 1
         effect.phase = self.phase
         effect.assertions = self.routine.assertions
         if self.last_assertion and self.last_assertion[0] is self.routine:

@@ -13,14 +13,16 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from pwlint import ir
+from pwlint.inference.repeats import without_repeats
 from pwlint.interpreter.convert import is_symbolic
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.naming import NameTexts, naming_call
+from pwlint.interpreter.promises import is_any_waited, starts_late
 from pwlint.interpreter.recorder import Frame
 from pwlint.interpreter.shapes import Copy, Inputs, NoShape
 from pwlint.interpreter.shared_state import SharedState, shape_of_cells
 from pwlint.interpreter.site_recorder import SiteChanges, waiting_on
-from pwlint.interpreter.values import SCALAR_TYPES, Closure, Foreign, Promise, Spanned, Value
+from pwlint.interpreter.values import Closure, Foreign, Promise, Spanned, Value
 from pwlint.source import Site
 from pwlint.summary.effects import AnyEffect, Effect, Region
 from pwlint.summary.terms import holes, is_fresh
@@ -32,6 +34,7 @@ _WORTH_COMPARING = 20
 _FIRST_TRIES = 8
 _TRIES_PER_REPLAY = 4
 """Comparing and recording a call cost about a quarter of running it."""
+_FEW_EFFECTS = 12
 _COSTLIEST_VALUE = 500
 """In calls and loop passes."""
 _COMMON_FIELDS = len(Effect.__struct_fields__)
@@ -126,8 +129,10 @@ def call_once(
         helper.read |= read
         compared = _compare(m, closure, this, args, helper.read, first)
     value = result.value if type(result) is Promise and function.is_async else result
-    if compared and _can_copy_result(value, compared[1], made, has_effects=bool(effects)):
+    if compared and (held := _copyable(value, compared[1], made, has_effects=bool(effects))):
         key, inputs = compared
+        if len(effects) > _FEW_EFFECTS:
+            effects = routine.effects[first:] = without_repeats(effects, held.serials)
         # The caller may change what it gets, so the record is a copy.
         kept = Copy(m, inputs, inputs, made, 0)
         recorded = _recorded(m, effects, dict(m.promised[promised:]), result, assertions, made, kept)
@@ -169,19 +174,18 @@ def _compare(
     return key, inputs
 
 
-def _can_copy_result(result: Value, inputs: Inputs, made: range, *, has_effects: bool) -> bool:
-    if type(result) in SCALAR_TYPES:
-        return True
-    found = inputs.copy()
+def _copyable(result: Value, inputs: Inputs, made: range, *, has_effects: bool) -> Inputs | None:
+    """The inputs with all that the result holds, if that can be copied."""
+    held = inputs.copy()
     try:
-        found.shape(result)
+        held.shape(result)
     except NoShape:
-        return False
+        return None
     # The catalog may have tied an effect to a library's object, such as an open file.
-    return not has_effects or not any(
-        type(part) is Foreign and part.is_known and part.born in made and part not in inputs.parts
-        for part in found.parts
-    )
+    for part in held.parts if has_effects else ():
+        if type(part) is Foreign and part.is_known and part.born in made and part not in inputs.parts:
+            return None
+    return held
 
 
 def _recorded(
@@ -200,13 +204,11 @@ def _recorded(
         if effect.named_at in outer_calls or any(region.serial not in made for region in regions):
             return None
         is_late = None
-        waiting = list(waiting_on(promises[effect])) if effect in promises else []
-        if waiting and not any(promise.is_waited for promise in waiting):
-            if not any(promise is result for promise in waiting):
+        waiting = waiting_on(promises[effect]) if effect in promises else []
+        if waiting and not is_any_waited(waiting):
+            if result not in waiting:
                 return None
-            is_late = any(
-                promise.paused is not None and promise.paused < effect.serial for promise in waiting
-            )
+            is_late = starts_late(effect, promises[effect])
         own = replace(effect)
         own.chain, own.regions = effect.chain[len(outer_calls) + 1 :], tuple(map(kept.region, regions))
         own.assertions -= assertions
@@ -232,7 +234,7 @@ def _replay(m: Machine, run: _Run, inputs: Inputs, args: Sequence[Value], node: 
     if run.is_promised:
         result = m.promise(result, node)
     if run.effects:
-        _repeat_effects(m, run, copies, Frame(m.frame, None, node, m.file, args, m.heap.serial), result)
+        _repeat_effects(m, run, copies, m.frame.inner(node, m.file, args, m.heap.serial), result)
     m.routine.assertions += run.assertions
     if run.last_assertion:
         m.last_assertion = m.routine, *run.last_assertion

@@ -7,9 +7,9 @@ from typing import Any
 
 from pwlint.interpreter.deferred import Members, has_deferred, new_instance
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import Arr, Class, Closure, Foreign, Maybe, Obj, Value
+from pwlint.interpreter.values import SCALAR_TYPES, Arr, Class, Closure, Foreign, Maybe, Obj, Value
 from pwlint.summary.effects import Region
-from pwlint.summary.terms import Hole, Op, Term, is_fresh
+from pwlint.summary.terms import DRAWN_PER_ATTEMPT, Hole, Op, Term
 
 _DEEPEST_SHAPE = 8
 
@@ -41,7 +41,7 @@ class Inputs:
         if type(value) is Foreign:
             return self._foreign(value, depth)
         if type(value) is Hole or type(value) is Op:
-            return self._numbered(value) if is_fresh(value) else value
+            return self._numbered(value)
         if value is None or isinstance(value, (int, float)):
             return type(value).__name__, value
         if isinstance(value, (Class, Closure)) and value.born < 0:
@@ -88,8 +88,8 @@ class Inputs:
         return number, value.name, value.key, self.shape(value.owner, depth), *made_from
 
     def _numbered(self, term: Term) -> Hashable:
-        if type(term) is Op and is_fresh(term):
-            return term.name, *map(self._numbered, term.args)
+        if type(term) is Op and term.traits & DRAWN_PER_ATTEMPT:
+            return term.name, *[arg if type(arg) is str else self._numbered(arg) for arg in term.args]
         if type(term) is Hole and term.lifetime == "attempt":
             return term.kind, self.serials.setdefault(term.serial, len(self.serials))
         return term
@@ -108,7 +108,7 @@ class Copy:
         self._copies = dict(zip(old.parts, new.parts, strict=True))
         self._serials = dict(zip(old.serials, new.serials, strict=True))
         self._regions: dict[int, Region] = {}
-        self._terms: dict[int, Term] = {}
+        self._ops: dict[int, Op] = {}
         """By the `id` of the original, which the record of the call keeps alive."""
 
     def serial(self, old: int) -> int:
@@ -132,25 +132,33 @@ class Copy:
         return {key: self.data(item) for key, item in part.items()} if type(part) is dict else self.term(part)
 
     def term(self, term: Term) -> Term:
-        if type(term) is not Op and (type(term) is not Hole or term.lifetime != "attempt"):
-            return term
-        copy = self._terms.get(id(term))
+        if type(term) is Hole:
+            return self._hole(term) if term.lifetime == "attempt" else term
+        return self._op(term) if type(term) is Op and term.traits & DRAWN_PER_ATTEMPT else term
+
+    def _hole(self, hole: Hole) -> Hole:
+        old = hole.serial
+        serial = old + self._shift if old in self._made else self._serials.get(old, old)
+        return Hole(hole.kind, "attempt", hole.origin, serial, hole.source)
+
+    def _op(self, op: Op) -> Op:
+        copy = self._ops.get(id(op))
         if copy is None:
-            if type(term) is Hole:
-                copy = Hole(term.kind, "attempt", term.origin, self.serial(term.serial), term.source)
-            elif type(term) is Op and is_fresh(term):
-                args = [arg if type(arg) is str else self.term(arg) for arg in term.args]
-                copy = Op(term.name, tuple(args), term.size)
-            else:
-                copy = term
-            self._terms[id(term)] = copy
+            args = list(op.args)
+            for index, arg in enumerate(args):
+                if type(arg) is Op:
+                    if arg.traits & DRAWN_PER_ATTEMPT:
+                        args[index] = self._op(arg)
+                elif type(arg) is Hole and arg.lifetime == "attempt":
+                    args[index] = self._hole(arg)
+            copy = self._ops[id(op)] = Op(op.name, tuple(args), op.size, op.traits)
         return copy
 
     def value(self, value: Value) -> Value:
         m = self._m
         if type(value) is Hole or type(value) is Op:
             return self.term(value)
-        if type(value) is str or not isinstance(value, (Foreign, Obj, Arr)):
+        if type(value) in SCALAR_TYPES or not isinstance(value, (Foreign, Obj, Arr)):
             return value
         if value in self._copies or value.born not in self._made:
             return self._copies.get(value, value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -142,7 +142,7 @@ class SiteRecorder:
 
     def site_changes(self, before: SiteCounts, result: Value) -> SiteChanges:
         actions = self.actions[before.actions :] if type(result) is Promise else ()
-        held = (each for each in actions if any(result is one for one in waiting_on(each[0])))
+        held = (each for each in actions if result in waiting_on(each[0]))
         return SiteChanges(
             next(held, None), self.acting_calls - before.acting_calls, self.checks - before.checks
         )
@@ -154,12 +154,12 @@ class SiteRecorder:
             self.actions.append((result, *site_changes.action[1:]))
 
 
-def waiting_on(promise: Promise) -> Iterator[Promise]:
+def waiting_on(promise: Promise) -> list[Promise]:
     """The promise, then all that wait for it."""
     reached, seen = [promise], {promise}
-    for each in reached:
-        yield each
-        for holder in each.holders:
+    for waiting in reached:
+        for holder in waiting.holders:
             if holder not in seen:
                 seen.add(holder)
                 reached.append(holder)
+    return reached

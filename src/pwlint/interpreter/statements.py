@@ -15,7 +15,7 @@ from pwlint.interpreter.machine import EVALUATORS, EXECUTORS, Executor, Machine,
 from pwlint.interpreter.members import LONGEST_ARRAY
 from pwlint.interpreter.promises import discard, excuse, wait_for
 from pwlint.interpreter.syntax import assigned_names, has_call
-from pwlint.interpreter.values import Arr, Promise, Scope, Value, holder_of
+from pwlint.interpreter.values import Arr, Foreign, Promise, Scope, Value, holder_of
 from pwlint.summary.operators import negate
 from pwlint.summary.terms import FAILURE, Term
 
@@ -30,7 +30,7 @@ def _run(m: Machine, node: ir.Stmt, scope: Scope) -> str | None:
 def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> str | None:
     acting_calls = m.sites.acting_calls
     value = EVALUATORS[type(node.value)](m, node.value, scope)
-    if type(value) in (Promise, Arr) and type(node.value) is not ir.Assign:
+    if (type(value) is Promise or type(value) is Arr) and type(node.value) is not ir.Assign:
         discard(value)
         starts_a_task = type(node.value) is ir.Call and type(node.value.callee) is ir.Function
         if starts_a_task or m.sites.cannot_wait(m):
@@ -38,7 +38,8 @@ def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> str | None:
     elif m.sites.is_thorough:
         m.sites.note_idle(m, value, node, acting_calls)
     # Outside any branch, a call that always throws is more likely one that was misjudged.
-    return "throw" if m.regions and m.regions[-1].kind in ("branch", "catch") and has_thrown(value) else None
+    is_in_branch = type(value) is Foreign and m.regions and m.regions[-1].kind in ("branch", "catch")
+    return "throw" if is_in_branch and has_thrown(value) else None
 
 
 def _declare(m: Machine, node: ir.Declare, scope: Scope) -> None:

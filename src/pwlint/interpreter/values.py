@@ -127,7 +127,7 @@ class Arr:
         self.on_push: Callable[[Value, Site], None] | None = None
 
     def values(self) -> list[Value]:
-        return [*self.items, *(maybe.value for maybe in self.maybes)]
+        return [*self.items, *[maybe.value for maybe in self.maybes]] if self.maybes else list(self.items)
 
 
 @final

@@ -17,12 +17,12 @@ from pwlint.summary.effects import AnyEffect, Attach, Effect, FileEffect, Region
 from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.operators import substitute
 from pwlint.summary.paths import sanitised
-from pwlint.summary.terms import Hole, Op, Term, describe, holes, kinds, operations
+from pwlint.summary.terms import Hole, Term, describe, holes, kinds, operation, operations
 from pwlint.summary.visibility import Visibility
 
 MOST_COMPARED_WRITES = 50
 _MOST_LOOPED_WRITES = 200
-_BLANKS = ("", "[]", "{}")
+_BLANKS = ("", "[]", "{}", operation("json", [operation("list", ())]))
 _CHANGES_BY_PASS = frozenset({"carried", "counter", "index"})
 _DIFFERS_BY_EXECUTION = frozenset({"project", "use", "retry", "repeat"})
 
@@ -159,7 +159,7 @@ def uncompared_writes(effects: Sequence[Effect]) -> Iterator[FileEffect]:
 
 def _is_version(write: FileEffect) -> bool:
     is_retried = any(region.kind == "retrying" for region in write.regions)
-    is_blank = write.content in _BLANKS or write.content in (Op("json", (Op("list", ()),), 2),)
+    is_blank = write.content in _BLANKS
     return write.action == "write" and not is_retried and not is_blank
 
 

@@ -59,6 +59,8 @@ def forgetting(m: Machine, index: int, is_skipped: bool) -> Iterator[None]:
 
 def _drop_needless_reads(m: Machine) -> None:
     """Code that also sets the variable, or copes without it, does not need the other's value."""
+    if Inherit not in map(type, m.routine.effects):
+        return
     if m.routine.skip_when:
         m.shared.tolerate_absence(len(m.routine.effects))
     rewritten = {m.shared.leftovers[cell].site for cell in m.heap.kept if cell in m.shared.leftovers}

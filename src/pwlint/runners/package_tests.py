@@ -10,7 +10,7 @@ from functools import cache
 
 from pwlint import ir
 from pwlint.catalog.playwright_api import Usage, may_hand_on
-from pwlint.catalog.registry import CALLS, Invocation, guesses
+from pwlint.catalog.registry import CALLS, Invocation, guesses_where
 from pwlint.interpreter.calls import call, call_method
 from pwlint.interpreter.members import stored_member
 from pwlint.interpreter.values import SCALARS, Arr, Closure, Foreign, Obj, Value
@@ -31,7 +31,7 @@ class PackageTests:
         self.objects: dict[tuple[Fixture, ...], Foreign] = {}
 
 
-@guesses("*")
+@guesses_where(lambda callee: callee.package or callee.name == "")
 def _as_playwrights(c: Invocation) -> Value:
     m = c.m
     if not isinstance(c.owner, Foreign) or not may_hand_on(m, c.owner):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.promises import is_any_waited
 from pwlint.interpreter.site_recorder import SiteRecorder, waiting_on
 from pwlint.interpreter.values import Promise
 from pwlint.runners.uncalled import UncalledCode
@@ -36,7 +37,7 @@ def site_table(m: Machine, uncalled: UncalledCode) -> SiteTable:
 
 
 def _is_kept(sites: SiteRecorder, promise: Promise) -> bool:
-    if promise.holders and promise.holders[0].is_waited and not sites.mistaken:
+    if not sites.mistaken and (promise.is_waited or is_any_waited(waiting_on(promise))):
         return True
     return any(
         (each.is_waited and each not in sites.mistaken) or (each in sites.excused and not each.holders)

@@ -13,7 +13,7 @@ from pwlint.schedule.launches import Launch, Project
 from pwlint.summary import paths
 from pwlint.summary.file_summary import UNSET, FileSummary, Routine, Test
 from pwlint.summary.operators import apply
-from pwlint.summary.terms import Hole, Op, Term, kinds, operation, record
+from pwlint.summary.terms import LEFT_TO_THE_RUNNER, Hole, Op, Term, kinds, operation, record
 
 _BY_RETRY = ("retry", "testFolder")
 _NOT_YET = Hole("unknown")
@@ -91,10 +91,12 @@ class Execution:
 
     def _filled(self, term: Term, is_value: bool) -> Term:
         """As `substitute`, but a part that many effects share is worked out once."""
-        if not isinstance(term, Op):
-            if not isinstance(term, Hole):
+        if type(term) is not Op:
+            if type(term) is not Hole:
                 return term
             return self._fill_value(term) if is_value else self._fill(term)
+        if term.traits and not term.traits & LEFT_TO_THE_RUNNER and not self.twin:
+            return term
         key: Hashable = term, is_value, self.project
         if self.retry and varies_by_retry(term):
             key = key, self.retry
@@ -102,17 +104,17 @@ class Execution:
         if filled is _NOT_YET:
             args = [arg if type(arg) is str else self._filled(arg, is_value) for arg in term.args]
             filled = apply(term.name, *args)
-            if isinstance(filled, Op):
+            if type(filled) is Op:
                 filled = self._fill_value(filled) if is_value else self._fill(filled)
             self.filled[key] = filled
         return filled
 
     def _fill_value(self, part: Hole | Op) -> Term:
         filled = self._fill(part)
-        return self.launch.fill(filled) if isinstance(filled, Op) else filled
+        return self.launch.fill(filled) if type(filled) is Op else filled
 
     def _fill(self, part: Hole | Op) -> Term:
-        if isinstance(part, Op):
+        if type(part) is Op:
             if part.name != "option":
                 return part
             given = self.launch.settle(self.project.use.get(str(part.args[0]), UNSET).as_term())

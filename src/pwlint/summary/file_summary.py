@@ -132,6 +132,8 @@ class Routine(Struct, omit_defaults=True, eq=False, dict=True):
     effects: list[AnyEffect] = field(default_factory=list)
     encoded_listed: bytes = b""
     encoded_own: bytes = b""
+    encoded_added: bytes = b""
+    added_nouns: list[str] = field(default_factory=list)
     issued: set[Term] = field(default_factory=set)
     assertions: int = 0
     skip_when: list[Term] = field(default_factory=list)
@@ -145,17 +147,30 @@ class Routine(Struct, omit_defaults=True, eq=False, dict=True):
 
     @property
     def acts(self) -> bool:
-        return bool(self.effects or self.encoded_listed or self.encoded_own or self.logins or self.calls)
+        encoded = self.encoded_listed or self.encoded_own or self.encoded_added
+        return bool(self.effects or encoded or self.logins or self.calls)
 
     @cached_property
     def listed(self) -> list[AnyEffect]:
         """The effects that no rule compares. They outnumber the others, so they are decoded on need."""
-        return msgpack.decode(self.encoded_listed, type=list[AnyEffect]) if self.encoded_listed else []
+        return _decoded(self.encoded_listed)
 
     @cached_property
     def own(self) -> list[AnyEffect]:
         """The effects on the attempt's own data, which only an audit or a wide clean-up asks for."""
-        return msgpack.decode(self.encoded_own, type=list[AnyEffect]) if self.encoded_own else []
+        return _decoded(self.encoded_own)
+
+    @cached_property
+    def added(self) -> list[AnyEffect]:
+        """The new rows that have no key. They matter only to the lists that `added_nouns` name."""
+        return _decoded(self.encoded_added)
+
+
+_EFFECTS = msgpack.Decoder(list[AnyEffect])
+
+
+def _decoded(effects: bytes) -> list[AnyEffect]:
+    return _EFFECTS.decode(effects) if effects else []
 
 
 class Setting(Struct, omit_defaults=True):

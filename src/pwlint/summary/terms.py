@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Literal, TypeAlias, TypeVar, final, get_args
 
 from msgspec import Struct, msgpack
@@ -54,11 +55,15 @@ class Hole(Struct, frozen=True, array_like=True, tag="h", gc=False):
 
 @final
 class Op(Struct, frozen=True, array_like=True, tag="o", gc=False, cache_hash=True):
-    """A pure operation that waits for its holes. Lists, records and regexes are operations too."""
+    """A pure operation that waits for its holes. Lists, records and regexes are operations too.
+
+    `operation` works out its `size`, and in `traits` the sorts of holes that it has at any depth.
+    """
 
     name: str
     args: tuple[Term, ...]
     size: int = 1
+    traits: int = 0
 
 
 Constant: TypeAlias = str | int | float | bool | None
@@ -75,6 +80,9 @@ COUNTER = Hole("counter", origin="process")
 
 REWORDED = "reworded"
 """A text, the package's function that it goes through, and that function's options. It is never folded."""
+
+DRAWN_PER_ATTEMPT, DRAWN_LESS_OFTEN, LEFT_TO_THE_RUNNER, COUNTED = 1, 2, 4, 8
+"""The bits of `traits`."""
 
 _MARK = re.compile("\0([0-9]{1,9})\0")
 _NO_KINDS = frozenset[str]()
@@ -96,24 +104,34 @@ _NEVER_EMPTY = frozenset(
 def operation(name: str, args: Iterable[Term]) -> Op:
     """Past the size limit only the holes and a digest are kept, which tell the same executions apart."""
     args = tuple(args)
-    size = 1
+    size, traits = len(args) + 1, 0
     for arg in args:
-        size += arg.size if type(arg) is Op else 1
-    built = Op(name, args, size)
+        if type(arg) is Op:
+            size += arg.size - 1
+            traits |= arg.traits
+        elif type(arg) is Hole:
+            if arg.lifetime:
+                traits |= DRAWN_PER_ATTEMPT if arg.lifetime == "attempt" else DRAWN_LESS_OFTEN
+            else:
+                traits |= LEFT_TO_THE_RUNNER | COUNTED if arg.kind == "counter" else LEFT_TO_THE_RUNNER
+    built = Op(name, args, size, traits)
     if size <= LARGEST_TERM:
         return built
     distinct = list(dict.fromkeys(holes(built)))[-LARGEST_TERM // 4 :]
-    return Op("digest", (zlib.crc32(msgpack.encode(built)), *distinct), len(distinct) + 2)
+    return operation("digest", (zlib.crc32(msgpack.encode(built)), *distinct))
 
 
 def holes(term: Term) -> list[Hole]:
+    if type(term) is not Op:
+        return [term] if type(term) is Hole else []
     found: list[Hole] = []
-    _gather(term, Hole, found)
+    if term.traits:
+        _gather(term, Hole, found)
     return found
 
 
-def _gather(term: Term, kind: type[Leaf], found: list[Leaf]) -> None:
-    for part in term.args if type(term) is Op else (term,):
+def _gather(term: Op, kind: type[Leaf], found: list[Leaf]) -> None:
+    for part in term.args:
         if type(part) is kind:
             found.append(part)
         elif type(part) is Op:
@@ -123,7 +141,7 @@ def _gather(term: Term, kind: type[Leaf], found: list[Leaf]) -> None:
 def kinds(term: Term) -> frozenset[str]:
     """The kinds of its holes."""
     if type(term) is Op:
-        return _kinds(term)
+        return _kinds(term) if term.traits else _NO_KINDS
     return _ONE_KIND[term.kind] if type(term) is Hole else _NO_KINDS
 
 
@@ -134,15 +152,15 @@ def _kinds(term: Op) -> frozenset[str]:
 
 def is_fresh(term: Term) -> bool:
     """Whether each attempt draws it anew."""
-    return _is_fresh(term) if type(term) is Op else type(term) is Hole and term.lifetime == "attempt"
-
-
-@lru_cache(maxsize=REMEMBERED_TERMS)
-def _is_fresh(term: Op) -> bool:
-    if any(map(is_fresh, term.args)):
+    if type(term) is not Op:
+        return type(term) is Hole and term.lifetime == "attempt"
+    if term.traits & DRAWN_PER_ATTEMPT:
         return True
     # A count beside a value of the process is another in each attempt too.
-    found = holes(term) if "counter" in _kinds(term) else []
+    return term.traits >= COUNTED and _is_counted_in_a_process(holes(term))
+
+
+def _is_counted_in_a_process(found: list[Hole]) -> bool:
     return COUNTER in found and any(hole.lifetime or hole.kind == "workerIndex" for hole in found)
 
 
@@ -157,10 +175,13 @@ def operations(term: Term, name: str) -> Iterator[Op]:
         if term.name == name:
             yield term
         for arg in term.args:
-            yield from operations(arg, name)
+            if type(arg) is Op:
+                yield from operations(arg, name)
 
 
 def literals(term: Term) -> list[str]:
+    if type(term) is not Op:
+        return [term] if type(term) is str else []
     found: list[str] = []
     _gather(term, str, found)
     return found
@@ -169,7 +190,7 @@ def literals(term: Term) -> list[str]:
 def is_known(term: Term) -> bool:
     """Whether it is a constant, or an object or a list of constants."""
     if type(term) is Op:
-        return term.name in _CONTAINERS and all(map(is_known, term.args))
+        return not term.traits and term.name in _CONTAINERS and all(map(is_known, term.args))
     return type(term) is not Hole
 
 
@@ -243,13 +264,14 @@ def use_option(name: Term, default: Term = None) -> Term:
 
 
 def record(fields: dict[str, Term]) -> Op:
-    return operation("record", (part for pair in fields.items() for part in pair))
+    return operation("record", chain.from_iterable(fields.items()))
 
 
 def fields_of(term: Term) -> dict[str, Term]:
     if type(term) is not Op or term.name != "record":
         return {}
-    return {str(key): value for key, value in zip(term.args[::2], term.args[1::2], strict=True)}
+    parts = iter(term.args)
+    return dict(zip(map(str, parts), parts, strict=True))
 
 
 def items_of(term: Term) -> tuple[Term, ...] | None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import builtins
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 from pwlint.catalog import entries, playwright_api
 from pwlint.catalog.library import Catalog, unknown_package
@@ -35,13 +36,24 @@ def _name_of(package: str, path: str) -> str:
 _GUESSES = entries.register("python", _name_of, entries.plain)
 
 
+def _operate(name: str, m: Machine, args: Sequence[Value], node: Spanned) -> Value:
+    return CALLS[name](Invocation(m, name, None, "", args, node))
+
+
+@cache
+def _operators() -> dict[str, Callable[[Machine, Sequence[Value], Spanned], Value]]:
+    """Asked for late, since the runner has some of its own."""
+    names = (name for name in CALLS if name.startswith("py.syntax."))
+    return {f"*{name.removeprefix('py.syntax.')}": partial(_operate, name) for name in names}
+
+
 class PythonCatalog(Catalog):
     empty_is_false = True
 
     def __init__(self, declarations: Declarations) -> None:
         super().__init__(declarations)
         self._script = Catalog(declarations)
-        self._syntax: dict[str, Foreign] = {}
+        self.operators = _operators()
 
     def package(self, m: Machine, specifier: str) -> Value:
         top = specifier.partition(".")[0]
@@ -53,8 +65,6 @@ class PythonCatalog(Catalog):
         return unknown_package(m, specifier.rstrip("/"))
 
     def global_value(self, m: Machine, name: str, module: Module) -> Value:
-        if name[:1] == "*":
-            return self._syntax.get(name) or self._syntax.setdefault(name, m.known(f"py.syntax.{name[1:]}"))
         if f"py.builtins.{name}" in NAMESPACES:
             return m.known(f"py.builtins.{name}")
         if name in ("__file__", "__name__"):
@@ -87,8 +97,6 @@ class PythonCatalog(Catalog):
         return super().part(m, scalar, key) if found is None else found
 
     def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
-        if type(callee) is Foreign and callee.name.startswith("py.syntax.") and callee.name in CALLS:
-            return CALLS[callee.name](Invocation(m, callee.name, callee, "", args, node))
         if isinstance(callee, Obj) and callee.cls is not None and callee.cls.method("__call__"):
             return call_method(m, callee, "__call__", args, node)
         note_package_call(m, callee, "", node)
@@ -108,7 +116,8 @@ class PythonCatalog(Catalog):
                 if (found := guess(Invocation(m, "", owner, key, args, node))) is not None:
                     return found
             key = camel_case(key) if camel_case(key) in GUESSES else key
-        note_package_call(m, owner, key, node)
+        if m.sites.is_thorough:
+            note_package_call(m, owner, key, node)
         result = super().method(m, owner, key, args, node)
         if type(owner) is Foreign and owner.package.startswith("faker"):
             return faked(key, result)

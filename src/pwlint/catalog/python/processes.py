@@ -6,7 +6,7 @@ from pwlint.catalog.asynchrony import together
 from pwlint.catalog.ports import PortTry, listen, try_port
 from pwlint.catalog.programs import start_program
 from pwlint.catalog.python.arguments import finished, given, named, spellings
-from pwlint.catalog.registry import GUESSES, Invocation, calls
+from pwlint.catalog.registry import Invocation, calls, guesses_for
 from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
@@ -69,7 +69,7 @@ def _program(c: Invocation) -> Value:
     process = c.m.unknown()
     process.args = c.args
     c.args = [first, c.m.array(rest)]
-    for guess in GUESSES["*"]:
+    for guess in guesses_for(c):
         guess(c)
     return process
 
