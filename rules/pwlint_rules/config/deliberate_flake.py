@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Effect, Finding, Hole, Rule, Suite, Term, callers
+from pwlint.api import Finding, Hole, Routine, Rule, Suite, Term, callers
 from pwlint.api.effects import Check, Throw, apply, substitute, truth
 
 _COMPARISONS = {
@@ -51,8 +51,9 @@ class DeliberateFlake(Rule):
     runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
-        for routine, effect in suite.effects(Effect):
-            if isinstance(effect, (Check, Throw)) and routine.kind == "test" and _fails_on(effect, 0):
+        failures: list[tuple[Routine, Check | Throw]] = [*suite.effects(Check), *suite.effects(Throw)]
+        for routine, effect in failures:
+            if routine.kind == "test" and _fails_on(effect, 0):
                 if any(_fails_on(effect, retry) is False for retry in (1, 2, 3)):
                     yield Finding(
                         site=effect.site,

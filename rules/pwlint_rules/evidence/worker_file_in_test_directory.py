@@ -43,7 +43,7 @@ class WorkerFileInTestDirectory(Rule):
     runners = ("playwright",)
 
     def check(self, suite: Suite) -> Iterator[Finding]:
-        for routine, effect in suite.effects(Effect):
+        for routine, effect in (*suite.effects(OutputPath), *suite.effects(FileEffect)):
             is_first = routine.kind == "worker" and effect is next(
                 filter(_uses_test_folder, routine.effects), None
             )

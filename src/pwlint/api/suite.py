@@ -81,7 +81,9 @@ class Suite:
         """Each effect of this kind, with the routine that performs it. No launch is involved."""
         for recorded, pairs in self._table.effects.items():
             if issubclass(recorded, kind):
-                yield from (pair for pair in pairs if recorded is not Call or self._is_visible(pair[1]))
+                yield from (
+                    (pair for pair in pairs if self._is_visible(pair[1])) if recorded is Call else pairs
+                )
 
     def tests(self) -> list[DeclaredTest]:
         """Every test that is not skipped."""

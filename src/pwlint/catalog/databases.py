@@ -201,9 +201,9 @@ def _find(c: Invocation) -> Value:
 
 @guesses("query", "execute", "exec", "run", "raw", "none", "one", "$executeRaw", "$executeRawUnsafe", "")
 def _sql(c: Invocation) -> Value:
-    statement, values = c.term(0), c.terms()[1:] if c.args else []
-    if c.starts_program:
+    if c.starts_program or type(c.arg(0)) not in (str, Op, Arr):
         return None
+    statement, *values = c.terms()
     if (strings := items_of(statement)) is not None:
         # A tagged template.
         statement = concat(part for pair in zip(strings, [*values, ""], strict=False) for part in pair)

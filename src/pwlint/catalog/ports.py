@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, guesses
@@ -20,8 +20,7 @@ _OUTCOMES = frozenset({"unknown", "failure"})
 _FOUND_BY_A_SCAN = _OUTCOMES | {"index", "counter", "carried"}
 
 
-@dataclass(eq=False)
-class PortTry:
+class PortTry(Struct, eq=False):
     """One attempt to bind or reach a port. `is_released` says that it leaves the port free.
 
     `is_repeated` says that the code goes on to another port when this one is taken.

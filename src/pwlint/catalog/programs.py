@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pwlint import ir
 from pwlint.catalog import playwright_api
@@ -39,8 +40,7 @@ _ASKS_TO_END = (None, "SIGTERM", "SIGINT", 15, 2)
 """A program may take its time over these, unlike `SIGKILL`."""
 
 
-@dataclass(eq=False)
-class _Child:
+class _Child(Struct, eq=False):
     """`args` are those of the call that started it, by which its handle is known."""
 
     args: Sequence[Value]

@@ -36,7 +36,7 @@ def browser_state(context: LaunchContext) -> Iterator[Resource[BrowserChange]]:
     def calls_of(callees: frozenset[str]) -> list[Access[BrowserChange]]:
         return [
             access
-            for summary, routine in context.routines()
+            for summary, routine in context.routines
             for effect in routine.own
             if isinstance(effect, BrowserChange) and effect.callee in callees
             for access in context.first_attempts(summary, routine, effect)

@@ -26,10 +26,9 @@ from pwlint.conflicts.selections import (
     collection_name,
     may_reach_everyone,
 )
-from pwlint.conflicts.subjects import LAYER_OF, Layer, Subject
+from pwlint.conflicts.subjects import LAYER_OF, Layer, Subject, base_url
 from pwlint.source import Note
 from pwlint.summary.effects import Effect, RecordEffect
-from pwlint.summary.file_summary import UNSET
 from pwlint.summary.services import PROGRAM
 from pwlint.summary.urls import without_ids
 from pwlint.summary.words import nouns_of
@@ -181,16 +180,12 @@ def collections(
     covered = {use.effect for resource in named for use in resource.accesses}
     found: dict[tuple[Subject, str, Selection], Collection] = {}
     record_reads: dict[tuple[Subject, str], list[Access[Effect]]] = {}
-    bases = {
-        project: context.launch.settle(project.use.get("baseURL", UNSET).value)
-        for project in context.launch.projects
-    }
     for summary in context.schedule.summaries:
         for act in context.visibility.ask(acts_of, summary, only_unknown):
             effect = act.effect
             for use in context.first_attempts(summary, act.routine, effect):
                 run = use.execution
-                reach = act.reach(context, run, bases[run.project], is_named=effect in covered)
+                reach = act.reach(context, run, base_url(run.launch, run.project), is_named=effect in covered)
                 if reach is None:
                     continue
                 subject, name, selection, record, host = reach

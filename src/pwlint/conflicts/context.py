@@ -40,12 +40,12 @@ class LaunchContext:
             for run in runs
         ]
 
-    def routines(self) -> Iterator[tuple[FileSummary, Routine]]:
-        return ((summary, routine) for summary in self.schedule.summaries for routine in summary.routines)
+    @cached_property
+    def routines(self) -> list[tuple[FileSummary, Routine]]:
+        return [(summary, routine) for summary in self.schedule.summaries for routine in summary.routines]
 
     def first_attempts(self, summary: FileSummary, routine: Routine, effect: E) -> Iterator[Access[E]]:
-        runs = (run for run in self.schedule.executions(summary, routine) if not run.retry)
-        return filter(None, (access(run, effect) for run in runs))
+        return filter(None, [access(run, effect) for run in self.schedule.first_executions(summary, routine)])
 
     def reaches_server(self, effect: RecordEffect, host: Term) -> bool:
         """A page may keep its data in the browser, which each test has to itself."""
@@ -66,16 +66,16 @@ class LaunchContext:
     def _shows_server(self) -> bool:
         is_saved = any(project.use.get("storageState") for project in self.launch.projects)
         return is_saved or any(
-            routine.shows_server or any(map(_is_saved, routine.logins)) for _, routine in self.routines()
+            routine.shows_server or any(map(_is_saved, routine.logins)) for _, routine in self.routines
         )
 
     @cached_property
     def _uses_storage(self) -> bool:
-        return any(routine.uses_storage for _, routine in self.routines())
+        return any(routine.uses_storage for _, routine in self.routines)
 
     @cached_property
     def _issued(self) -> set[Term]:
-        return {hole for _, routine in self.routines() for hole in routine.issued}
+        return {hole for _, routine in self.routines for hole in routine.issued}
 
     def owner_of(self, address: Term, spelling: Term = None) -> Owner:
         """Who alone can name it. `spelling` is the address before the runner's values are filled in."""

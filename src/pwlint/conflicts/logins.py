@@ -10,6 +10,7 @@ from pwlint.conflicts.accesses import Access
 from pwlint.conflicts.context import LaunchContext
 from pwlint.conflicts.policies import OnBackend, is_ordinary
 from pwlint.conflicts.resources import Resource, Shown, Verdict, held_apart
+from pwlint.conflicts.subjects import base_url
 from pwlint.schedule.executions import Execution
 from pwlint.summary.effects import Effect, FileEffect, RecordEffect
 from pwlint.summary.file_summary import UNSET
@@ -74,7 +75,7 @@ class Logins:
     def users(self) -> dict[Login, list[Access[Effect]]]:
         """Each test, at the place where it gets the login."""
         users: dict[Login, list[Access[Effect]]] = {}
-        for summary, routine in self._context.routines():
+        for summary, routine in self._context.routines:
             for run in self._context.schedule.executions(summary, routine) if routine.logins else ():
                 for held, site in routine.logins if not run.retry else ():
                     if (login := login_of(run, held)).is_shared:
@@ -88,7 +89,7 @@ class Logins:
     def _saved_as(self) -> dict[Login, Login]:
         """The user whom a routine signed in before it saved a state."""
         found: dict[Login, Login] = {}
-        for summary, routine in self._context.routines():
+        for summary, routine in self._context.routines:
             signed_in: Term = None
             for effect in routine.effects if routine.shows_server else ():
                 if isinstance(effect, RecordEffect) and effect.action == "login":
@@ -115,5 +116,5 @@ class Logins:
         for login, users in self.users.items():
             if login.kind != "token" and (ordinary := list(filter(is_ordinary, users))):
                 project = ordinary[0].execution.project
-                backend = launch.backend(project, launch.settle(project.use.get("baseURL", UNSET).value))
+                backend = launch.backend(project, base_url(launch, project))
                 yield _SharedLogin(self._context, login.key, ordinary, backend=backend)

@@ -160,7 +160,7 @@ class Places:
 
     def added_nouns(self) -> list[str]:
         """Those of new rows with no key, which `nouns` leaves out."""
-        return sorted({noun for _, routine in self.context.routines() for noun in routine.added_nouns})
+        return sorted({noun for _, routine in self.context.routines for noun in routine.added_nouns})
 
     def _acts_on(self, noun: str, is_own: bool) -> Iterator[_Act]:
         yield from self._by_noun(is_own).get(noun, ())

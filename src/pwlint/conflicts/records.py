@@ -22,12 +22,12 @@ from pwlint.conflicts.resources import (
     is_written_once,
     overlaps,
 )
-from pwlint.conflicts.subjects import LAYER_OF, Layer, Subject, constant_host, subject_of
+from pwlint.conflicts.subjects import LAYER_OF, Layer, Subject, base_url, constant_host, subject_of
 from pwlint.conflicts.uniqueness import names_a_test, wraps_round
 from pwlint.schedule.barriers import Barrier
 from pwlint.schedule.executions import Execution
 from pwlint.summary.effects import Effect, RecordEffect
-from pwlint.summary.file_summary import UNSET, FileSummary, Routine
+from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.operators import substitute
 from pwlint.summary.services import LOCAL, PROGRAM
 from pwlint.summary.terms import Hole, Op, Term, describe, holes, is_fresh, kinds, literals, operation
@@ -245,7 +245,7 @@ def shared_records(context: LaunchContext) -> list[SharedRecord]:
 
 def _collection(effect: RecordEffect, run: Execution, host: Term) -> list[Term]:
     """A request, a query and a declared call meet by their nouns."""
-    target, base = effect.target, run.launch.settle(run.project.use.get("baseURL", UNSET).value)
+    target, base = effect.target, base_url(run.launch, run.project)
     if target is None or not target.noun or effect.action != "create":
         return [host, run.value(effect.collection)]
     return [base if host is None else host, target.noun, substitute(run.value(target.scope), constant_host)]

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
-from pwlint.conflicts.accesses import Access, Uses, accesses_of
+from pwlint.conflicts.accesses import Access, Uses, performed
 from pwlint.conflicts.context import LaunchContext
 from pwlint.conflicts.pairing import Pair
 from pwlint.conflicts.resources import Conflict, Resource, Verdict, held_apart
 from pwlint.schedule.barriers import are_in_series, barriers
 from pwlint.schedule.executions import Execution
 from pwlint.summary.effects import Effect, RecordEffect
+from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.terms import Term, describe, holes, kinds
+from pwlint.summary.visibility import Visibility, effects_of
 
 
 @dataclass(eq=False, kw_only=True)
@@ -67,10 +70,15 @@ def _stamped(effect: RecordEffect) -> list[Term]:
     ]
 
 
+def _with_stamps(summary: FileSummary, visibility: Visibility) -> list[tuple[Routine, RecordEffect]]:
+    found = visibility.ask(effects_of, summary, RecordEffect)
+    return [(routine, effect) for routine, effect in found if effect.identity and _stamped(effect)]
+
+
 def stamped_names(context: LaunchContext) -> Iterator[StampedName]:
     logins: dict[Term, list[Access[RecordEffect]]] = {}
     creators: dict[Term, list[Access[Effect]]] = {}
-    for use in accesses_of(context.schedule, context.visibility, RecordEffect, _stamped):
+    for use in performed(context.schedule, partial(context.visibility.ask, _with_stamps)):
         for name in _stamped(use.effect) if not use.execution.retry else ():
             if use.effect.action == "create":
                 creators.setdefault(name, []).append(use)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from pwlint.schedule.executions import Execution
+from pwlint.schedule.launches import Launch, Project
 from pwlint.summary.effects import RecordEffect
 from pwlint.summary.file_summary import UNSET
 from pwlint.summary.services import PROGRAM, Service, is_mailbox, package_of, service_named
@@ -44,32 +45,36 @@ def subject_of(act: RecordEffect, run: Execution, host: Term) -> Subject:
     if act.channel == "bucket":
         return "bucket"
     named = package_of(act.callee) if act.channel != "http" else ""
-    if service := service_named(named or describe(host)):
+    if service := _service(named, host):
         return service
-    if is_mailbox(host):
-        return "mail"
     if _is_foreign(host, run):
         return "host"
     if act.channel == "form":
         return "account" if act.action == "login" or act.identity.keys() & {"email", "username"} else "data"
-    return "jobs" if host == "queue" else _by_words(act)
+    return "jobs" if host == "queue" else _by_words(act.collection, act.channel, act.action)
 
 
-def _by_words(act: RecordEffect) -> Subject:
-    words = words_in(written_text(joined(segments_of(act.collection))))
-    acts_on_server = act.channel != "database" and act.action != "read"
+@lru_cache(maxsize=4096)
+def _service(package: str, host: Term) -> Service | None:
+    return service_named(package or describe(host)) or ("mail" if is_mailbox(host) else None)
+
+
+@lru_cache(maxsize=4096)
+def _by_words(collection: Term, channel: str, action: str) -> Subject:
+    words = words_in(written_text(joined(segments_of(collection))))
+    acts_on_server = channel != "database" and action != "read"
     if has_word(words, "mail"):
         return "mail"
     moves_time = "time" in words and (has_word(words, "move-time") or words[-1] == "time")
     # Time entries and time zones are records.
-    moves_time = moves_time and not is_plural(written_text(last_segment(act.collection)))
+    moves_time = moves_time and not is_plural(written_text(last_segment(collection)))
     if acts_on_server and (moves_time or has_word(words, "clock")):
         return "clock"
     if has_word(words, "schedule"):
         return "schedule"
     if has_word(words, "job") or (acts_on_server and has_word(words[-1:], "start-job")):
         return "jobs"
-    return "account" if act.action == "login" or has_word(words[-1:], "account", "user") else "data"
+    return "account" if action == "login" or has_word(words[-1:], "account", "user") else "data"
 
 
 def constant_host(part: Hole | Op) -> Term:
@@ -78,10 +83,15 @@ def constant_host(part: Hole | Op) -> Term:
     return Op("host", ()) if is_loaded else part
 
 
+@lru_cache(maxsize=64)
+def base_url(launch: Launch, project: Project) -> Term:
+    return launch.settle(project.use.get("baseURL", UNSET).value)
+
+
 def application_of(run: Execution, host: Term) -> Term:
     """An application's pages, API and database are one, whatever their ports and subdomains."""
     is_elsewhere = host != PROGRAM and _is_foreign(host, run)
-    return host if is_elsewhere else run.launch.settle(run.project.use.get("baseURL", UNSET).value)
+    return host if is_elsewhere else base_url(run.launch, run.project)
 
 
 def is_remote(host: Term) -> bool:
@@ -91,8 +101,7 @@ def is_remote(host: Term) -> bool:
 
 def _is_foreign(host: Term, run: Execution) -> bool:
     """Whether it is another site than the one under test. With no base URL, any may be that one."""
-    base = run.launch.settle(run.project.use.get("baseURL", UNSET).value)
-    return _is_another_site(host, base)
+    return _is_another_site(host, base_url(run.launch, run.project))
 
 
 @lru_cache(maxsize=1024)

@@ -46,8 +46,8 @@ class Table:
     @cached_property
     def effects(self) -> dict[type, list[tuple[Routine, Any]]]:
         by_type: dict[type, list[tuple[Routine, Any]]] = {}
-        for routine, effect in self._visibility.ask_all(effects_of, Effect):
-            by_type.setdefault(type(effect), []).append((routine, effect))
+        for pair in self._visibility.ask_all(effects_of, Effect):
+            by_type.setdefault(type(pair[1]), []).append(pair)
         return by_type
 
     def group(

@@ -100,7 +100,7 @@ def unshared_files(
         return files.values()
     changes = _ByPath((file.address, use) for file in (*shared, *files.values()) for use in file.writes)
     commands = _ByPath(())
-    for summary, routine in context.routines():
+    for summary, routine in context.routines:
         for copy in routine.effects:
             if isinstance(copy, FileEffect) and copy.action == "mkdir" and copy.content is not None:
                 changes.add(
@@ -123,7 +123,7 @@ def _other_accesses(
 ) -> Iterator[tuple[FileAccess, Term]]:
     addresses = {file.address for file in shared}
     effects = {use.effect for file in shared for use in file.accesses}
-    for summary, routine in context.routines():
+    for summary, routine in context.routines:
         distinct = {
             (effect.site, effect.chain[:1], effect.path): effect
             for effect in routine.effects

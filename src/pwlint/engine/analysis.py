@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pwlint.api.suite import Suite
@@ -30,6 +30,7 @@ from pwlint.source import Problem, Site, Unfollowed
 from pwlint.summary.file_summary import UNSET, Entry, FileSummary, Role
 from pwlint.summary.memory import Memory
 from pwlint.summary.pipelines import STATE_THE_LAUNCH
+from pwlint.summary.visibility import Visibility
 from pwlint.workspace.versions import newest_playwright
 
 _NOTE_ON_PYTEST = (
@@ -39,8 +40,7 @@ _SKIPPED = "its tests ask for a page, but its `test` is not imported from Playwr
 _DEFAULTS = "Playwright's defaults"
 
 
-@dataclass
-class Analysis:
+class Analysis(Struct):
     """`summaries` are those of the files that have to do with Playwright.
 
     `testless` are the files that gave no test although nothing kept them from being read.
@@ -170,9 +170,10 @@ def analyse(
         ),
     ]
     # Summaries are kept between runs, so what depends on more than one file stands apart from them.
+    ask = Visibility((), frozenset(), memory).ask
     late = [
         *intricate_patterns(launches, discovery.code),
-        *((summary.path, each) for summary in specs + python_tests for each in crowded_paths(summary)),
+        *((summary.path, found) for summary in specs + python_tests for found in ask(crowded_paths, summary)),
         *(
             (path, Problem(Site(path, 0, 0), "skipped", _SKIPPED))
             for path in kinds

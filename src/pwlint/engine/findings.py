@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pwlint.api import Finding, Rule, Suite
 from pwlint.engine.crashes import crash_of
@@ -11,8 +12,7 @@ from pwlint.report import SEVERITIES, Severity
 from pwlint.source import Note, Problem, Site
 
 
-@dataclass
-class Cause:
+class Cause(Struct):
     """All the findings of one rule at one place. `finding` is the gravest, and speaks for them.
 
     `witnesses` holds the places of each of them, so one set for each address of a collision.

@@ -9,6 +9,7 @@ from pwlint.schedule.launches import Launch
 from pwlint.source import Problem
 from pwlint.summary.file_summary import FileSummary
 from pwlint.summary.terms import Op, Term
+from pwlint.summary.visibility import Visibility
 from pwlint.workspace.globs import is_too_intricate, regex_search
 
 
@@ -37,7 +38,7 @@ def _cannot_try(pattern: Term, text: str) -> bool:
     return isinstance(pattern, str) and is_too_intricate(pattern, text)
 
 
-def crowded_paths(summary: FileSummary) -> Iterator[Problem]:
+def crowded_paths(summary: FileSummary, _: Visibility) -> Iterator[Problem]:
     message = f"one test writes this path over {MOST_COMPARED_WRITES} times; the rest were not compared"
     for routine in summary.routines:
         yield from (Problem(write.site, "limit", message) for write in uncompared_writes(routine.effects))

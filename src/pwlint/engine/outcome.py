@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pwlint.api import Rule
 from pwlint.engine.baseline import Baseline
@@ -16,8 +17,7 @@ from pwlint.redaction import redacted
 from pwlint.report import Report, RuleHelp
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     report: Report
     rules: dict[str, Rule]
     baselines: list[Baseline]

@@ -13,7 +13,7 @@ from pwlint.engine.crashes import described
 from pwlint.engine.registry import rules_in
 from pwlint.options import UsageError
 from pwlint.report import SEVERITIES
-from pwlint.settings.requirements import ENTRY_POINT_GROUP
+from pwlint.settings.requirements import plugin_entry_points
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 
@@ -26,9 +26,7 @@ class LocalPlugin(NamedTuple):
 
 
 def add_installed(known: dict[str, Rule]) -> None:
-    from importlib.metadata import entry_points
-
-    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
+    for entry in sorted(plugin_entry_points(), key=lambda entry: entry.name):
         _add(known, f"`{entry.name}` ({entry.value})", entry.load)
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from pwlint.api import Rule
 from pwlint.api.suite import Suite
@@ -38,8 +39,7 @@ if TYPE_CHECKING:
     from pwlint.observed.run import ObservedRun
 
 
-@dataclass(frozen=True, eq=False)
-class Instance:
+class Instance(Struct, frozen=True, eq=False):
     """A finding before the baseline. One outside the named paths still keeps its entry from going stale.
 
     `site` is the rule's place for it, which the caret may have left.
@@ -56,8 +56,7 @@ class Instance:
     sides: tuple[Place, ...]
 
 
-@dataclass(frozen=True)
-class CheckedProject:
+class CheckedProject(Struct, frozen=True):
     """`totals` has all but the findings. `baselines` are the files that apply to the named paths."""
 
     totals: Report

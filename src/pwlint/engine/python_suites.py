@@ -6,13 +6,13 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from pwlint.declarations import UNFINISHED_EXPECTS, Declarations
 from pwlint.engine.discovery import Kind
 from pwlint.engine.launching import apply_declared_schedule, environment_of
-from pwlint.engine.python_skimming import PlaywrightUsers
 from pwlint.options import Options
 from pwlint.runners.sources import ProjectSources
 from pwlint.schedule.flags import Flags, known_variables, shell_words
@@ -27,6 +27,9 @@ from pwlint.summary.pipelines import Invocation, Pipeline, is_settled, readable
 from pwlint.summary.terms import Term
 from pwlint.workspace.paths import ancestors, common_path, join, parent
 from pwlint.workspace.pytest_config import PytestConfig
+
+if TYPE_CHECKING:
+    from pwlint.engine.python_skimming import PlaywrightUsers
 
 _MANIFEST = re.compile(
     r"/(?:[^/]*requirements[^/]*(?:/[^/]*)?\.(?:txt|in)|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|tox\.ini"
@@ -54,6 +57,8 @@ class PythonSuites:
         tests = [path for path in self._code if self._configs.for_folder(parent(path)).collects_file(path)]
         if not tests or not self._depends_on_playwright(tests):
             return {}
+        from pwlint.engine.python_skimming import PlaywrightUsers
+
         self._users = users = PlaywrightUsers(self._sources, self._code, set(tests))
         return {path: "module" if self._may_use(users, path) else "unit test" for path in tests}
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ import msgspec
 
 from pwlint.options import Options
 from pwlint.report import Report, RuleHelp
+from pwlint.settings.requirements import installations
 from pwlint.workspace.cache import cache_of
 from pwlint.workspace.files import Workspace, digest, find_root
 
@@ -36,9 +36,7 @@ class Recall:
         self._root = roots.pop() if len(roots) == 1 and is_repeatable else None
 
     def _salt(self, workspace: Workspace) -> str:
-        # Installing a package, which may be a plugin, changes the time of a folder on the path.
-        installed = [os.stat(folder).st_mtime_ns for folder in sys.path if os.path.isdir(folder)]
-        return digest(ascii((self._options, installed, workspace.files())).encode())
+        return digest(ascii((self._options, installations(), workspace.files())).encode())
 
     def load(self) -> Recalled | None:
         if self._root is None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pwlint.api import Rule
@@ -26,8 +26,7 @@ from pwlint.settings.values import Value
 from pwlint.workspace.paths import absolute, parent
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True):
     """What one settings file and the flags ask for, with families spelt out as rules.
 
     `python_only` are the selected rules that nobody named, and that are on by default only for Python.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakKeyDictionary
 
 import msgspec
+from msgspec import Struct, field
 
 from pwlint.source import Problem, Unfollowed
 from pwlint.summary.pipelines import Pipeline
@@ -47,8 +47,7 @@ _UNREAD_SERVICES = {
 _CI_ENDINGS = (".yml", ".yaml", ".star", ".jsonnet", ".kts", ".kt", ".xml")
 
 
-@dataclass
-class Workflows:
+class Workflows(Struct):
     """`stamps` are those of every file that was read or looked for."""
 
     pipelines: list[Pipeline] = field(default_factory=list)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from pwlint.inference.addresses import OWN, noun_in
 from pwlint.summary.terms import Op, Term, kinds, literals
@@ -60,8 +61,7 @@ class Locator(NamedTuple):
         return self.label.partition("|")[0].strip("(?:^$ ") if "|" in self.label else self.label
 
 
-@dataclass
-class _Step:
+class _Step(Struct):
     """`code` is a test id or a selector, and `name` a text that the element has."""
 
     role: str = ""

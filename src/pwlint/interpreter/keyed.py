@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Obj, Spanned, Value
@@ -28,8 +29,7 @@ class Use(NamedTuple):
     is_kept: bool = False
 
 
-@dataclass(eq=False)
-class Group:
+class Group(Struct, eq=False):
     """The attachments of any one name, from `groupBy`. `loops` are the serials of loops over all groups."""
 
     members: Arr

@@ -21,7 +21,9 @@ def promises_in(value: Value, depth: int = 2) -> Iterator[Promise]:
         yield value
     elif depth and isinstance(value, (Arr, Obj)):
         for item in value.values() if type(value) is Arr else dict.values(value.slots):
-            if type(item) in MAY_HOLD_PROMISES:
+            if type(item) is Promise:
+                yield item
+            elif depth > 1 and type(item) in MAY_HOLD_PROMISES:
                 yield from promises_in(item, depth - 1)
 
 

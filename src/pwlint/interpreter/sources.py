@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeAlias, TypeVar
+
+from msgspec import Struct, field
 
 from pwlint import ir
 from pwlint.interpreter.values import Value
@@ -13,8 +14,7 @@ Item = TypeVar("Item")
 Part: TypeAlias = ir.Entry | ir.Spread
 
 
-@dataclass(eq=False)
-class Assignments(Generic[Item]):
+class Assignments(Struct, Generic[Item], eq=False):
     """Consecutive assignments that do nothing but give values, and give the same ones at any later time.
 
     A value is an expression, or a block whose last statement assigns it. The values read the local
@@ -34,8 +34,7 @@ class Assignments(Generic[Item]):
     builds_locators: bool = False
 
 
-@dataclass
-class Outline:
+class Outline(Struct):
     """What loading a module does. `preloads` are the modules that have to load before it."""
 
     imports: Mapping[str, ir.Import]

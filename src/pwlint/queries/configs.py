@@ -142,7 +142,8 @@ class Config:
         ]
         schedule = self._schedules[self.launches.index(launch)]
         for summary in schedule.summaries:
-            for index, test in enumerate(summary.tests):
+            has_own = any(group.retries_site for group in summary.groups)
+            for index, test in enumerate(summary.tests if has_own else ()):
                 sites = [group.retries_site for group in summary.ancestors(test) if group.retries_site]
                 if sites and any(run.retries for run in schedule.attempts(summary, index)):
                     settings.append(sites[-1])

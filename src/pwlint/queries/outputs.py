@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pwlint.queries.configs import Config, reporters_of
 from pwlint.queries.path_patterns import TEST_FOLDER
@@ -35,8 +36,7 @@ _OTHER_FILES = {
 }
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     """A folder or file that one invocation writes. `kind` is `results`, `merged` or the reporter's name.
 
     `is_emptied` says that the invocation deletes what was there.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from pwlint.queries import artifacts
 from pwlint.queries.configs import capture_mode, has_only_built_in_reporters
@@ -19,8 +20,7 @@ from pwlint.summary.pipelines import Copy, Given, Step, Upload, is_settled, spel
 _REPORTS = ("html", "blob", "allure", "pytest-html")
 
 
-@dataclass(frozen=True)
-class MissedPath:
+class MissedPath(Struct, frozen=True):
     """`other` is the pattern that would match, or else the exclusion that takes the files back."""
 
     given: Given
@@ -28,8 +28,7 @@ class MissedPath:
     other: str = ""
 
 
-@dataclass(frozen=True)
-class LeftBehind:
+class LeftBehind(Struct, frozen=True):
     """`written_at` is the call in a reporter of the suite's own that writes it."""
 
     path: str

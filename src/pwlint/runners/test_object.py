@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from pwlint.catalog import playwright_api
 from pwlint.catalog.observations import note_expected_failure
@@ -28,8 +29,7 @@ _MODES: dict[object, Mode] = {"default": "default", "parallel": "parallel", "ser
 _HOOKS = "beforeAll beforeEach afterEach afterAll"
 
 
-@dataclass(eq=False)
-class Runnable:
+class Runnable(Struct, eq=False):
     """A test's body, a hook, or a condition for skipping, with the fixtures of its `test` object."""
 
     function: Value
@@ -37,8 +37,7 @@ class Runnable:
     site: Site
 
 
-@dataclass(eq=False)
-class DeclaredGroup:
+class DeclaredGroup(Struct, eq=False):
     """A group, with what the summary does not keep."""
 
     index: int

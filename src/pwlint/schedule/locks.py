@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from pwlint.schedule.executions import Execution
 from pwlint.schedule.launches import Launch
 from pwlint.source import Site
@@ -13,7 +15,7 @@ EXCLUSIVE = "-exclusive-"
 
 
 def has_locks(summary: FileSummary) -> bool:
-    return any(test.locks for test in summary.tests) or any(
+    return any(map(attrgetter("locks"), summary.tests)) or any(
         group.locks or group.configured_locks for group in summary.groups
     )
 

@@ -11,7 +11,7 @@ from pwlint.schedule.executions import Execution
 from pwlint.schedule.launches import Launch, Project
 from pwlint.schedule.locks import asked_locks, has_locks
 from pwlint.schedule.selection import Candidate
-from pwlint.summary.file_summary import FileSummary, Routine, Setting, Test
+from pwlint.summary.file_summary import FileSummary, Group, Routine, Setting, Test
 from pwlint.summary.memory import Memory
 from pwlint.summary.terms import Term, kinds, truth
 
@@ -46,12 +46,24 @@ class Schedule:
         self._first_attempts: dict[tuple[str, int], list[Execution]] = {}
         self._locks: dict[tuple[Project, str], list[frozenset[Term]]] = {}
         self._executions: dict[Routine, list[Execution]] = {}
+        self._first_executions: dict[Routine, list[Execution]] = {}
 
     def executions(self, summary: FileSummary, routine: Routine) -> list[Execution]:
         """Enough of them to show each way in which the routine runs again."""
         if routine not in self._executions:
-            self._executions[routine] = list(self._list(summary, routine))
+            found = self._executions[routine] = []
+            is_retried = routine.kind == "test" or self.launch.runner.replaces_failed_worker
+            for first in self.first_executions(summary, routine):
+                found.append(first)
+                for retry in range(1, min(first.retries, 2) + 1 if is_retried else 1):
+                    found.append(first.attempt(routine, first.project, retry))
         return self._executions[routine]
+
+    def first_executions(self, summary: FileSummary, routine: Routine) -> list[Execution]:
+        """The same without the retries."""
+        if routine not in self._first_executions:
+            self._first_executions[routine] = list(self._list(summary, routine))
+        return self._first_executions[routine]
 
     def _list(self, summary: FileSummary, routine: Routine) -> Iterator[Execution]:
         if routine.kind == "run":
@@ -69,9 +81,7 @@ class Schedule:
                 if routine.kind != "test" and (first.job in seen or len(seen) >= most_jobs):
                     continue
                 seen.add(first.job)
-                is_retried = routine.kind == "test" or self.launch.runner.replaces_failed_worker
-                for retry in range(min(first.retries, 2) + 1 if is_retried else 1):
-                    yield first.attempt(routine, project, retry)
+                yield first.attempt(routine, project, 0)
 
     def all_attempts(self) -> Iterator[list[Execution]]:
         return (
@@ -103,13 +113,13 @@ class Schedule:
             self.launch, project, summary, Routine("test", test.site), test, index, twin, repeat
         )
         path_conditions: list[Term] = []
-        for condition in (condition for each in (*groups, test) for condition in each.skip_when):
+        for condition in [condition for part in (*groups, test) for condition in part.skip_when]:
             settled = execution.condition(condition)
             if truth(settled):
                 return None
             if truth(settled) is None and kinds(condition) & _PROJECT_KINDS:
                 path_conditions.append(settled)
-        if not _is_declared(execution, test) or not _is_selected(execution, project):
+        if (test.regions and not _is_declared(execution, test)) or not _is_selected(execution, project):
             return None
         if self.launch.parallel_jobs:
             execution.ci_jobs = _selecting_jobs(execution)
@@ -124,7 +134,7 @@ class Schedule:
             repeat,
             summary.path,
             test.workers,
-            _unit(project, summary, test, (index, twin)),
+            _unit(project, groups, (index, twin)),
         )
         if self.launch.runner.uses_xdist:
             execution.job = _scheduled_together(execution, test)
@@ -142,7 +152,8 @@ class Schedule:
         if self.launch.runner.configured_by != "playwright config":
             return asked
         jobs = [
-            (test.workers, _unit(project, summary, test, index)) for index, test in enumerate(summary.tests)
+            (test.workers, _unit(project, summary.ancestors(test), index))
+            for index, test in enumerate(summary.tests)
         ]
         held: dict[Hashable, frozenset[Term]] = dict.fromkeys(jobs, frozenset())
         for index, test in enumerate(summary.tests):
@@ -200,9 +211,8 @@ def _scheduled_together(run: Execution, test: Test) -> Hashable:
     return run.project, run.repeat, run.test_key
 
 
-def _unit(project: Project, summary: FileSummary, test: Test, alone: Hashable) -> Hashable:
+def _unit(project: Project, groups: list[Group], alone: Hashable) -> Hashable:
     """What the test shares a job with: its file, its outermost ordered group, or nothing."""
-    groups = summary.ancestors(test)
     if not project.is_fully_parallel and not any(group.mode == "parallel" for group in groups):
         return "file"
     return next((group.site for group in groups if group.mode in ("serial", "default")), alone)

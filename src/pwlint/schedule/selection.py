@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from pwlint.schedule.flags import Flags
 from pwlint.source import Site
@@ -56,8 +57,7 @@ class ListedTest(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """`locations` are a file's pattern and maybe a line. The lists of tests are by file."""
 
     locations: tuple[tuple[Term, int | None], ...] = ()

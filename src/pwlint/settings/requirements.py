@@ -2,21 +2,42 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from pwlint import __version__
 from pwlint.options import UsageError
 from pwlint.settings.model import RequiredPlugin
 from pwlint.settings.values import Value
 
-ENTRY_POINT_GROUP = "pwlint.rules"
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+_ENTRY_POINT_GROUP = "pwlint.rules"
+
+
+def installations() -> tuple[tuple[str, int], ...]:
+    """Installing a package, which may be a plugin, changes the time of a folder on the path."""
+    return tuple((folder, os.stat(folder).st_mtime_ns) for folder in sys.path if os.path.isdir(folder))
+
+
+def plugin_entry_points() -> list[EntryPoint]:
+    return _entry_points(installations())
+
+
+@lru_cache(maxsize=1)
+def _entry_points(installed: object) -> list[EntryPoint]:
+    from importlib.metadata import entry_points
+
+    return list(entry_points(group=_ENTRY_POINT_GROUP))
 
 
 def installed_plugins() -> dict[str, str]:
     """The version of each package that offers rules, by its name. None of them is loaded."""
-    from importlib.metadata import entry_points
-
-    packages = (entry.dist for entry in entry_points(group=ENTRY_POINT_GROUP))
+    packages = (entry.dist for entry in plugin_entry_points())
     return dict(sorted((package.name, package.version) for package in packages if package))
 
 

@@ -53,7 +53,7 @@ class Visibility:
 
     @cached_property
     def _counted(self) -> set[Routine]:
-        return {routine for _, routine in self.routines()}
+        return {routine for _, routine in self._routines}
 
     def effects(self, routine: Routine) -> Sequence[AnyEffect]:
         return self.counted(routine.effects)
@@ -65,6 +65,10 @@ class Visibility:
 
     def routines(self) -> Iterator[tuple[FileSummary, Routine]]:
         """All but those of skipped tests, and of functions that some other file does call."""
+        return iter(self._routines)
+
+    @cached_property
+    def _routines(self) -> list[tuple[FileSummary, Routine]]:
         wanted = {
             routine.site.file
             for summary in self._summaries
@@ -77,15 +81,21 @@ class Visibility:
             for file in wanted & summary.called.keys()
             for start in summary.called[file]
         }
-        for summary in self._summaries:
-            for routine in self.ask(_unskipped, summary):
-                if routine.kind != "uncalled" or (routine.site.file, routine.site.start) not in called:
-                    yield summary, routine
+        return [
+            (summary, routine)
+            for summary in self._summaries
+            for routine in self.ask(_unskipped, summary)
+            if routine.kind != "uncalled" or (routine.site.file, routine.site.start) not in called
+        ]
 
 
-def effects_of(summary: FileSummary, visibility: Visibility, kind: type[E]) -> Iterator[tuple[Routine, E]]:
-    for routine in summary.routines:
-        yield from ((routine, effect) for effect in visibility.effects(routine) if isinstance(effect, kind))
+def effects_of(summary: FileSummary, visibility: Visibility, kind: type[E]) -> list[tuple[Routine, E]]:
+    return [
+        (routine, effect)
+        for routine in summary.routines
+        for effect in visibility.effects(routine)
+        if isinstance(effect, kind)
+    ]
 
 
 def _unskipped(summary: FileSummary, _: Visibility) -> Iterator[Routine]:

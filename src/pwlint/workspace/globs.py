@@ -71,6 +71,7 @@ def selected(folder: str, patterns: Sequence[str], paths: Sequence[str]) -> list
     return [path for path in dict.fromkeys(found) if path not in excluded]
 
 
+@lru_cache(maxsize=16_384)
 def regex_search(pattern: str, flags: str, text: str) -> bool | None:
     """JavaScript's `new RegExp(pattern, flags).test(text)`, or None if that cannot be told."""
     regex = compile_js_regex(pattern, flags, text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from functools import lru_cache
 from itertools import accumulate
 
 from pwlint.source import Site
@@ -34,6 +35,10 @@ class Positions:
     def _starts(self, file: str, source: bytes) -> list[int]:
         known = self._line_starts.get(file)
         if known is None or known[0] is not source:  # An editor may have changed the file since.
-            starts = list(accumulate((len(line) + 1 for line in source.split(b"\n")), initial=0))
-            known = self._line_starts[file] = source, starts
+            known = self._line_starts[file] = source, _line_starts(source)
         return known[1]
+
+
+@lru_cache(maxsize=32)
+def _line_starts(source: bytes) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in source.split(b"\n")), initial=0))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from pwlint.frontends.trees import first_part
 from pwlint.frontends.typescript.annotations import annotation_of
@@ -28,14 +29,12 @@ _DESCRIBED = re.compile(
 )
 
 
-@dataclass(slots=True)
-class Doc:
+class Doc(Struct):
     type: Annotation | None = None
     params: dict[str, Annotation | None] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
-class Docs:
+class Docs(Struct):
     by_offset: dict[int, Doc] = field(default_factory=dict)
     declared_types: list[DeclareType] = field(default_factory=list)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from pwlint.frontends.trees import MERGE_MARKER, first_error
@@ -20,17 +21,17 @@ class Parsed(NamedTuple):
 
 
 def parse_file(dialect: Dialect, source: bytes) -> Parsed:
+    tree_of = cache(partial(parse, dialect))  # Most steps leave the text as it is.
     source = respell_misread(source)
-    root = parse(dialect, source)
+    root = tree_of(source)
     respelled = respell_tagged_templates(source, root)
     if root.has_error:
         respelled = respell_rejected(dialect, respelled, root)
-    if respelled != source:
-        root = parse(dialect, respelled)
+    root = tree_of(respelled)
     if root.has_error and not MERGE_MARKER.search(source):
         respelled = blank_declarations(dialect, respelled)
-        respelled = blank_annotations(respelled, parse(dialect, respelled))
-        root = parse(dialect, respelled)
+        respelled = blank_annotations(respelled, tree_of(respelled))
+        root = tree_of(respelled)
     return _recover(dialect, respelled, root) if root.has_error else Parsed(root, None)
 
 

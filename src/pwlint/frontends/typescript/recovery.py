@@ -7,6 +7,7 @@ file. Indentation still shows what the author meant, and this module goes by tha
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from pwlint.frontends.typescript.grammar import Dialect, parse
 # A file with more damage than this is not half-typed code, or its indentation means nothing.
 _MAX_DAMAGED_PLACES = 12
 _MAX_LEVELS = 32
+_LONGEST_REMEMBERED = 16_000
 
 _COMMENT_OR_TEXT = re.compile(
     rb"(?P<comment>//[^\r\n]*|/\*.*?\*/)|/\*.*|\\."
@@ -39,6 +41,7 @@ class _Line(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=1)
 def masked(source: bytes) -> bytes:
     """Hides comments and texts, so that their brackets and line breaks do not count."""
     return _COMMENT_OR_TEXT.sub(lambda text: (b" " if text["comment"] else b"_") * len(text[0]), source)
@@ -151,4 +154,11 @@ class _Repairer:
         return b"".join(self.repaired[line.start : line.end] for line in lines) + b"\n"
 
     def _parses(self, source: bytes) -> bool:
-        return not parse(self.dialect, source).has_error
+        is_short = len(source) <= _LONGEST_REMEMBERED
+        return (_is_valid if is_short else _is_valid.__wrapped__)(self.dialect, source)
+
+
+@lru_cache(maxsize=1024)
+def _is_valid(dialect: Dialect, source: bytes) -> bool:
+    """In an editor, all statements but one are as they were at the last keystroke."""
+    return not parse(dialect, source).has_error

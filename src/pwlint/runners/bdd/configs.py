@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from pwlint.catalog.registry import Invocation, calls
-from pwlint.frontends.yaml import Yaml
 from pwlint.interpreter.calls import call_back, get_member
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.expressions import spread_into
@@ -16,6 +17,9 @@ from pwlint.summary import paths
 from pwlint.summary.file_summary import Setting
 from pwlint.summary.terms import Term, concat
 from pwlint.workspace.paths import parent
+
+if TYPE_CHECKING:
+    from pwlint.frontends.yaml import Yaml
 
 _OUTPUT = ".features-gen"
 _DEEPEST_SETTING = 4
