@@ -35,7 +35,7 @@ from pwlint.interpreter.convert import from_term, to_term
 from pwlint.interpreter.keyed import note_use
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.members import scramble
+from pwlint.interpreter.members import open_up, scramble
 from pwlint.interpreter.modules import require
 from pwlint.interpreter.promises import MAY_HOLD_PROMISES, assume_awaited
 from pwlint.interpreter.values import (
@@ -393,7 +393,7 @@ def _may_be_changed(c: Invocation, value: Value) -> None:
         return
     if value.literal[0] == c.m.file and c.node.start <= value.literal[1].start < c.node.end:
         return  # Written in the call itself, so nothing else can see a change.
-    value.is_open = True
+    open_up(c.m, value)
     for key, item in list(dict.items(value.slots)):
         if item is not None and type(item) in SCALAR_TYPES:
             c.m.heap.write(value, key, c.m.unknown())

@@ -7,6 +7,8 @@ from functools import lru_cache
 from types import ModuleType
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from msgspec import Struct
+
 from pwlint.fixes.remedies import InfoParameter
 from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.convert import to_term
@@ -24,20 +26,15 @@ H = TypeVar("H")
 V = TypeVar("V", bound=Value)
 
 
-class Invocation:
+class Invocation(Struct, eq=False):
     """One call of a library function. `owner` is the receiver of a method."""
 
-    __slots__ = ("args", "key", "m", "name", "node", "owner")
-
-    def __init__(
-        self, m: Machine, name: str, owner: Value, key: str, args: Sequence[Value], node: Spanned
-    ) -> None:
-        self.m = m
-        self.name = name
-        self.owner = owner
-        self.key = key
-        self.args = args
-        self.node = node
+    m: Machine
+    name: str
+    owner: Value
+    key: str
+    args: Sequence[Value]
+    node: Spanned
 
     @property
     def site(self) -> Site:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, get_args
+
+from msgspec import Struct
 
 from pwlint.conflicts.context import LaunchContext, record_effects
 from pwlint.conflicts.selections import (
@@ -17,6 +19,7 @@ from pwlint.conflicts.subjects import Subject, subject_of
 from pwlint.schedule.executions import Execution
 from pwlint.summary.effects import RecordEffect
 from pwlint.summary.file_summary import FileSummary, Routine
+from pwlint.summary.services import PROGRAM
 from pwlint.summary.terms import DrawnKind, Term, kinds, operations
 from pwlint.summary.visibility import Visibility
 
@@ -33,26 +36,31 @@ class Reach(NamedTuple):
     host: Term
 
 
-class Act:
-    __slots__ = ("_known", "_varying", "effect", "routine")
+class _Reaches:
+    """What is known of the acts that differ only in their place, as those of a seed helper do."""
 
-    def __init__(self, routine: Routine, effect: RecordEffect) -> None:
-        self.routine = routine
-        self.effect = effect
-        terms = (effect.host, effect.collection, effect.parent, effect.detail, *effect.identity.values())
-        self._varying = [
+    __slots__ = ("known", "varying")
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self.varying = [
             term for term in terms if not kinds(term) <= _DRAWN or any(operations(term, "option"))
         ]
-        self._known: dict[Hashable, Reach | None] = {}
+        self.known: dict[Hashable, Reach | None] = {}
+
+
+class Act(Struct):
+    routine: Routine
+    effect: RecordEffect
+    reaches: _Reaches
 
     def reach(
         self, context: LaunchContext, run: Execution, base_url: Term, *, is_named: bool
     ) -> Reach | None:
         """With `is_named`, it is an access to a resource of its own."""
-        key = is_named, base_url, run.twin, *map(run.value, self._varying)
-        if key not in self._known:
-            self._known[key] = reach_of(context, self.effect, run, is_named=is_named)
-        return self._known[key]
+        known, key = self.reaches.known, (is_named, base_url, run.twin, *map(run.value, self.reaches.varying))
+        if key not in known:
+            known[key] = reach_of(context, self.effect, run, is_named=is_named)
+        return known[key]
 
 
 def reach_of(context: LaunchContext, effect: RecordEffect, run: Execution, *, is_named: bool) -> Reach | None:
@@ -67,8 +75,14 @@ def reach_of(context: LaunchContext, effect: RecordEffect, run: Execution, *, is
 
 
 def acts_of(summary: FileSummary, visibility: Visibility, only_unknown: bool) -> Iterator[Act]:
-    if only_unknown:
-        return (Act(routine, act) for routine, act in acts_that_may_be_unknown(summary, visibility))
-    return (
-        Act(routine, act) for routine in summary.routines for act in record_effects(routine) if is_real(act)
-    )
+    real = ((routine, act) for routine in summary.routines for act in record_effects(routine) if is_real(act))
+    shared: dict[Hashable, _Reaches] = {}
+    for routine, act in acts_that_may_be_unknown(summary, visibility) if only_unknown else real:
+        terms = (act.host, act.collection, act.parent, act.detail, *act.identity.values())
+        # What a command reaches depends on the routine's other commands.
+        key = (
+            act
+            if act.host == PROGRAM
+            else (terms, *act.identity, act.action, act.channel, act.callee, act.may_fail)
+        )
+        yield Act(routine, act, shared.get(key) or shared.setdefault(key, _Reaches(terms)))

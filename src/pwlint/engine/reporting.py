@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from pwlint.engine.crashes import crash_of
@@ -44,10 +45,7 @@ class Reporting:
         self._sources = sources
         self._moved_out: dict[tuple[str, Site], Note] = {}
         self._carets: dict[tuple[str, Site], Site] = {}
-        self._cwd = cwd
-
-    def _path(self, file: str) -> str:
-        return posixpath.relpath(file, self._cwd) if file else ""
+        self._path = cache(lambda file: posixpath.relpath(file, cwd) if file else "")
 
     def place(self, site: Site, message: str) -> Place:
         start, end = self._positions.of(site.file, site.start), self._positions.of(site.file, site.end)

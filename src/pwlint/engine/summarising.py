@@ -125,12 +125,12 @@ class Summariser:
         if jobs < 2:
             yield from (_summarise(self._sources, entry) for entry in entries)
             return
-        import pwlint.frontends.typescript
-        import pwlint.runners.entries  # noqa: F401 - imported once, for forked workers to inherit
         from pwlint.engine.pool import WorkerLost, in_processes
 
         # The largest files go first, so that no process is left with one at the end.
         entries.sort(key=lambda entry: -len(self._sources.text(entry.path)))
+        # Forked workers inherit what this one imports and reads, such as the suite's fixtures.
+        yield _summarise(self._sources, entries.pop(_first_to_warm_up(entries)))
         _worker_sources[:] = [self._sources]
         workspace = self._sources.workspace
         try:
@@ -144,6 +144,12 @@ class Summariser:
             ) from None
         finally:
             _worker_sources.clear()
+
+
+def _first_to_warm_up(entries: Sequence[Entry]) -> int:
+    """A small spec, if there is one."""
+    specs = [index for index, entry in enumerate(entries) if entry.role == "spec"] or range(len(entries))
+    return specs[len(specs) * 3 // 4]
 
 
 def _key(entry: Entry) -> str:

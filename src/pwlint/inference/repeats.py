@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import astuple
 
 from pwlint.inference.identities import identity_of, is_reference
-from pwlint.summary.effects import AnyEffect
+from pwlint.summary.effects import OWN_FIELDS, AnyEffect
 from pwlint.summary.events import OwnQuery, Query
-from pwlint.summary.terms import Hole, Term, fields_of, holes, is_fresh, literals
+from pwlint.summary.terms import DRAWN_PER_ATTEMPT, Hole, Op, Term, fields_of, holes, is_fresh, literals
 
 
 def without_repeats(effects: Sequence[AnyEffect], used: Iterable[int]) -> list[AnyEffect]:
@@ -30,7 +30,8 @@ def without_repeats(effects: Sequence[AnyEffect], used: Iterable[int]) -> list[A
     for effect in reversed(effects):
         if effect not in repeats or repeats[effect] in needed:
             kept.append(effect)
-            needed.update(_draws((*astuple(effect), *(region.condition for region in effect.regions))))
+            conditions = [region.condition for region in effect.regions]
+            needed.update(_draws([*astuple(effect)[OWN_FIELDS], *conditions]))
     return kept[::-1]
 
 
@@ -56,5 +57,7 @@ def _draws(parts: Iterable[Any]) -> Iterator[int]:
             yield from _draws(part)
         elif type(part) is dict:
             yield from _draws(part.values())
-        elif is_fresh(part):
+        elif type(part) is Hole:
+            yield part.serial
+        elif type(part) is Op and part.traits & DRAWN_PER_ATTEMPT:
             yield from [hole.serial for hole in holes(part)]

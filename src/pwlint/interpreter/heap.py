@@ -6,7 +6,7 @@ from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, cast
 
-from pwlint.interpreter.values import Arr, Maybe, Scope, Store, Value
+from pwlint.interpreter.values import Arr, Maybe, Obj, Scope, Store, Value
 from pwlint.summary.terms import Term
 
 _LOADING_STARTS = -(10**12)
@@ -35,6 +35,9 @@ class Heap:
         self.kept: Journal = {}
         """The cells older than the routine that it has written."""
         self.oldest_change = 0
+        self.helper_born = BEFORE_ALL
+        self.members_set: list[tuple[Obj, str]] = []
+        """What the open helpers have set on the routine's older objects. It is no `oldest_change`."""
         self.shared_cells: dict[tuple[Store, Any], None] = {}
         """The cells that some routine has written although they are older than it."""
         self.own_cells: dict[tuple[Store, Any], None] = {}
@@ -72,8 +75,11 @@ class Heap:
 
     def write(self, store: Store, key: Any, value: Value) -> None:
         born = store.born
-        if born < self.oldest_change:
-            self.oldest_change = born
+        if born < self.helper_born:
+            if type(store) is Obj and type(key) is str and born > self.routine_born > 0:
+                self.members_set.append((store, key))
+            elif born < self.oldest_change:
+                self.oldest_change = born
         if born < self.journal_born:
             self.journal.setdefault((store, key), store.slots.get(key, ABSENT))
         if born < self.routine_born:

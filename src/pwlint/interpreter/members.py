@@ -192,6 +192,13 @@ def scramble(m: Machine, array: Arr, node: Spanned) -> None:
     m.heap.resize(array, (), [Maybe((loop,), m.unknown())])
 
 
+def open_up(m: Machine, value: Obj) -> None:
+    """From now on it may have members that are not in view."""
+    if not value.is_open:
+        value.is_open = True
+        m.heap.note_change(value.born)
+
+
 def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned) -> None:
     if type(owner) is Arr:
         if key == "length" and value == 0 and not m.regions_since(owner.born):
@@ -213,7 +220,7 @@ def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned
     if type(slot) is Hole or type(slot) is Op:
         note_keyed_store(m, owner, slot, value, node)
         if isinstance(owner, Obj):
-            owner.is_open = True
+            open_up(m, owner)
     if isinstance(owner, Store):
         m.heap.write(owner, slot, value)
     if type(owner) is Foreign and owner.is_known:

@@ -1,30 +1,32 @@
 """Skipping a call whose result and effects are known from an earlier one.
 
 Suites call the same seed, sign-in and data helpers from every test. When such a call has changed
-nothing older than itself, a later call with arguments of the same shape gets copies of its result
-and its effects, with new identities for whatever was drawn.
+nothing older than itself but members of its arguments, a later call with arguments of the same shape
+gets copies of its result and its effects, with new identities for whatever was drawn.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence, Set
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pwlint import ir
 from pwlint.inference.repeats import without_repeats
 from pwlint.interpreter.convert import is_symbolic
+from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.naming import NameTexts, naming_call
 from pwlint.interpreter.promises import is_any_waited, starts_late
 from pwlint.interpreter.recorder import Frame
 from pwlint.interpreter.shapes import Copy, Inputs, NoShape
 from pwlint.interpreter.shared_state import SharedState, shape_of_cells
-from pwlint.interpreter.site_recorder import SiteChanges, waiting_on
-from pwlint.interpreter.values import Closure, Foreign, Promise, Spanned, Value
+from pwlint.interpreter.site_recorder import SiteChanges, SiteCounts, waiting_on
+from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Spanned, Value
 from pwlint.source import Site
-from pwlint.summary.effects import AnyEffect, Effect, Region
+from pwlint.summary.effects import OWN_FIELDS, AnyEffect, Region
 from pwlint.summary.terms import holes, is_fresh
 
 _WORTH_KEEPING = 8
@@ -37,7 +39,6 @@ _TRIES_PER_REPLAY = 4
 _FEW_EFFECTS = 12
 _COSTLIEST_VALUE = 500
 """In calls and loop passes."""
-_COMMON_FIELDS = len(Effect.__struct_fields__)
 
 
 class _Recorded(NamedTuple):
@@ -52,12 +53,13 @@ class _Recorded(NamedTuple):
 
 
 class _Run(NamedTuple):
-    """`made` holds the serials of what the call made itself."""
+    """`made` holds the serials of what the call made itself, and `members` what it set on its inputs."""
 
     inputs: Inputs
     made: range
     result: Value
     is_promised: bool
+    members: list[tuple[Obj, str, Value]]
     effects: list[_Recorded]
     jumps: list[tuple[str, Region]]
     assertions: int
@@ -67,15 +69,26 @@ class _Run(NamedTuple):
     """Those of each effect. The first replay fills it, since most runs have none."""
 
 
+class _Before(Struct, gc=False):
+    """How many of these there were when a call began."""
+
+    effects: int
+    steps: int
+    promised: int
+    jumps: int
+    assertions: int
+    sites: SiteCounts
+
+
 class _Helper:
     """What a function's calls have shown so far. `read` are the members of instances that any has read."""
 
-    __slots__ = ("is_too_costly", "read", "runs", "tries")
+    __slots__ = ("is_compared", "is_too_costly", "read", "runs", "tries")
 
     def __init__(self) -> None:
         self.runs: dict[Hashable, _Run] = {}
         self.read: set[Hashable] = set()
-        self.is_too_costly = False
+        self.is_compared = self.is_too_costly = False
         self.tries = _FIRST_TRIES
         """How many more calls may be compared or recorded in vain."""
 
@@ -94,56 +107,98 @@ def call_once(
     if helper is not None:
         if helper.is_too_costly:
             return m.unknown()
-        if helper.runs and helper.tries > 0:
+        if helper.is_compared and helper.tries > 0:
             compared = _compare(m, closure, this, args, helper.read, first)
             if compared and (known := helper.runs.get(compared[0])):
                 helper.tries += _TRIES_PER_REPLAY
                 heap.members_read |= helper.read
                 return _replay(m, known, compared[1], args, node)
 
-    oldest, outer_read, counts = heap.oldest_change, heap.members_read, m.sites.counts()
-    start = heap.oldest_change = heap.serial = heap.serial + 1
-    read = heap.members_read = set()
-    steps, promised, jumps, assertions = m.steps, len(m.promised), len(m.jumps), routine.assertions
+    oldest, outer_born, outer_read, outer_set = (
+        heap.oldest_change,
+        heap.helper_born,
+        heap.members_read,
+        heap.members_set,
+    )
+    start = heap.oldest_change = heap.helper_born = heap.serial = heap.serial + 1
+    heap.members_read, heap.members_set = set(), []
+    read, members_set = heap.members_read, heap.members_set
+    before = _Before(first, m.steps, len(m.promised), len(m.jumps), routine.assertions, m.sites.counts())
     result = run()
-    changed, heap.members_read = heap.oldest_change, outer_read
+    has_changed = heap.oldest_change < start
+    heap.oldest_change, heap.helper_born = min(oldest, heap.oldest_change), outer_born
+    heap.members_read, heap.members_set = outer_read, outer_set
     outer_read |= read
-    if oldest < changed:
-        heap.oldest_change = oldest
+    if members_set:
+        outer_set += [member for member in members_set if member[0].born < outer_born]
     if heap.serial - start < (_WORTH_KEEPING if function.is_async else _WORTH_COMPARING):
         return result
+
     helper = helper or m.state(Replays).helpers.setdefault(function, _Helper())
-    helper.tries -= 1
-    effects = routine.effects[first:]
-    if changed < start or not all(effect.is_replayable for effect in effects):
+    helper.tries = max(helper.tries - 1, 0)
+    if has_changed or not all(effect.is_replayable for effect in routine.effects[first:]):
         return result
-    checks = routine.assertions - assertions
-    if m.steps - steps > _COSTLIEST_VALUE and is_symbolic(result):
-        only_computes = not (function.is_async or effects or checks) and not m.sites.has_acted(counts)
-        helper.is_too_costly = only_computes and not any(type(arg) is Closure for arg in args)
-    if helper.tries < 0:
-        helper.tries = 0
-        return result
-    made = range(start, heap.serial + 1)
-    if compared is None or not read <= helper.read:
+    if m.steps - before.steps > _COSTLIEST_VALUE and not members_set:
+        helper.is_too_costly = _only_computes(m, function, args, before) and is_symbolic(result)
+    helper.is_compared = True
+    if helper.tries and (compared is None or not read <= helper.read):
         helper.read |= read
-        compared = _compare(m, closure, this, args, helper.read, first)
-    value = result.value if type(result) is Promise and function.is_async else result
-    if compared and (held := _copyable(value, compared[1], made, has_effects=bool(effects))):
-        key, inputs = compared
-        if len(effects) > _FEW_EFFECTS:
-            effects = routine.effects[first:] = without_repeats(effects, held.serials)
-        # The caller may change what it gets, so the record is a copy.
-        kept = Copy(m, inputs, inputs, made, 0)
-        recorded = _recorded(m, effects, dict(m.promised[promised:]), result, assertions, made, kept)
-        if recorded is not None:
-            thrown = [(kind, kept.region(region)) for kind, region in m.jumps[jumps:] if effects]
-            last = m.last_assertion[1:] if m.last_assertion and checks else None
-            copy, changes = kept.value(value), m.sites.site_changes(counts, result)
-            helper.runs[key] = _Run(
-                inputs, made, copy, value is not result, recorded, thrown, checks, last, changes, []
-            )
+        # Unless the call has set members, its arguments are still as they were.
+        compared = None if members_set else _compare(m, closure, this, args, helper.read, first)
+    if compared and helper.tries:
+        made = range(start, heap.serial + 1)
+        if recorded := _record(m, function, compared[1], made, before, result, members_set):
+            helper.runs[compared[0]] = recorded
     return result
+
+
+def _only_computes(m: Machine, function: ir.Function, args: Sequence[Value], before: _Before) -> bool:
+    has_acted = len(m.routine.effects) > before.effects or m.routine.assertions > before.assertions
+    return not (
+        function.is_async or has_acted or m.sites.has_acted(before.sites) or Closure in map(type, args)
+    )
+
+
+def _record(
+    m: Machine,
+    function: ir.Function,
+    inputs: Inputs,
+    made: range,
+    before: _Before,
+    result: Value,
+    members_set: Sequence[tuple[Obj, str]],
+) -> _Run | None:
+    routine, effects = m.routine, m.routine.effects[before.effects :]
+    value = result.value if type(result) is Promise and function.is_async else result
+    members = {(owner, key): dict.get(owner.slots, key, ABSENT) for owner, key in members_set}
+    if not all(owner in inputs.parts and member is not ABSENT for (owner, _), member in members.items()):
+        return None
+    held = _copyable([value, *members.values()], inputs, made, has_effects=bool(effects))
+    if held is None:
+        return None
+    if len(effects) > _FEW_EFFECTS:
+        effects = routine.effects[before.effects :] = without_repeats(effects, held.serials)
+    # The caller may change what it gets, so the record is a copy.
+    kept = Copy(m, inputs, inputs, made, 0)
+    recorded = _recorded(
+        m, effects, dict(m.promised[before.promised :]), result, before.assertions, made, kept
+    )
+    if recorded is None:
+        return None
+    assertions = routine.assertions - before.assertions
+    return _Run(
+        inputs,
+        made,
+        kept.value(value),
+        value is not result,
+        [(owner, key, kept.value(member)) for (owner, key), member in members.items()],
+        recorded,
+        [(kind, kept.region(region)) for kind, region in m.jumps[before.jumps :] if effects],
+        assertions,
+        m.last_assertion[1:] if m.last_assertion and assertions else None,
+        m.sites.site_changes(before.sites, result),
+        [],
+    )
 
 
 def _compare(
@@ -174,11 +229,12 @@ def _compare(
     return key, inputs
 
 
-def _copyable(result: Value, inputs: Inputs, made: range, *, has_effects: bool) -> Inputs | None:
-    """The inputs with all that the result holds, if that can be copied."""
+def _copyable(values: Sequence[Value], inputs: Inputs, made: range, *, has_effects: bool) -> Inputs | None:
+    """The inputs with all that the values hold, if that can be copied."""
     held = inputs.copy()
     try:
-        held.shape(result)
+        for value in values:
+            held.shape(value)
     except NoShape:
         return None
     # The catalog may have tied an effect to a library's object, such as an open file.
@@ -219,7 +275,7 @@ def _recorded(
 
 
 def _drawn_fields(effect: AnyEffect) -> list[str]:
-    return [name for name in effect.__struct_fields__[_COMMON_FIELDS:] if _has_draws(getattr(effect, name))]
+    return [name for name in effect.__struct_fields__[OWN_FIELDS] if _has_draws(getattr(effect, name))]
 
 
 def _has_draws(field: Any) -> bool:
@@ -231,6 +287,8 @@ def _replay(m: Machine, run: _Run, inputs: Inputs, args: Sequence[Value], node: 
     copies = Copy(m, run.inputs, inputs, run.made, m.heap.serial + 1 - run.made.start)
     m.heap.serial += len(run.made)
     result = copies.value(run.result)
+    for owner, key, member in run.members:
+        m.heap.write(cast(Obj, copies.value(owner)), key, copies.value(member))
     if run.is_promised:
         result = m.promise(result, node)
     if run.effects:

@@ -118,6 +118,10 @@ class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
         ]
 
 
+OWN_FIELDS = slice(len(Effect.__struct_fields__), None)
+"""Those that a kind of effect adds."""
+
+
 def varies(term: Term, loop: Region) -> bool:
     return any(
         hole.kind.startswith("attachment") or (hole.lifetime and hole.serial > loop.serial)

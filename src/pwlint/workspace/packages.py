@@ -27,6 +27,7 @@ class Resolver:
         self._resolved = Memo(workspace, self._resolve)
         self._module_at = Memo(workspace, self._find_module)
         self._package_around = Memo(workspace, self._find_package)
+        self._dependencies = Memo(workspace, self._read_dependencies)
         self.problems = self._manifests.problems
 
     def resolve(self, specifier: str, importer: str) -> str | None:
@@ -41,13 +42,16 @@ class Resolver:
 
     def is_undeclared(self, specifier: str, importer: str) -> bool:
         """Whether the manifests above `importer` list Playwright, and no package of this name."""
-        listed = {
-            name
-            for folder in self._folders_above(importer)
-            for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-            for name in as_object(self._manifests.package(join(folder, "package.json")).get(key))
-        }
+        listed = self._dependencies(parent(importer))
         return "@playwright/test" in listed and package_name(specifier) not in listed
+
+    def _read_dependencies(self, folder: str) -> set[str]:
+        return {
+            name
+            for above in self._folders_above(f"{folder}/.")
+            for key in ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+            for name in as_object(self._manifests.package(join(above, "package.json")).get(key))
+        }
 
     def looks_like_alias(self, specifier: str, importer: str) -> bool:
         """Whether a folder above `importer` has a file of this path, as `helpers/db.ts` for `@helpers/db`."""
