@@ -148,7 +148,7 @@ def _contenders(suite: Path, files: Sequence[Path], node_tools: Path | None) -> 
         Contender(COLD_CHECK, [*pwlint, "--no-cache"]),
         Contender(AUDITS[0], audit),
         Contender(AUDITS[1], [*audit, "--workers", "8"]),
-        Contender("pwlint, one spec changed", pwlint, edits=specs[len(specs) // 2]),
+        Contender("pwlint, largest spec edited", pwlint, edits=specs[-1]),
         Contender("pwlint, nothing changed", pwlint),
     ]
     if SOURCE.search(names[0]):
@@ -188,10 +188,10 @@ def _children_cpu() -> float:
 def _print_table(timings: dict[str, list[tuple[float, float]]]) -> None:
     walls = {name: median(wall for wall, _ in runs) for name, runs in timings.items()}
     yardsticks = [name for name in (BARE_PARSE, ESLINT, OXLINT, BIOME) if name in timings]
-    print(f"{'':<26}{'wall s':>8}{'CPU s':>8}" + "".join(f"{'wall / ' + name:>20}" for name in yardsticks))
+    print(f"{'':<29}{'wall s':>8}{'CPU s':>8}" + "".join(f"{'wall / ' + name:>20}" for name in yardsticks))
     for name, runs in timings.items():
         ratios = "".join(f"{walls[name] / walls[yardstick]:>20.2f}" for yardstick in yardsticks)
-        print(f"{name:<26}{walls[name]:>8.2f}{median(cpu for _, cpu in runs):>8.2f}{ratios}")
+        print(f"{name:<29}{walls[name]:>8.2f}{median(cpu for _, cpu in runs):>8.2f}{ratios}")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ SWITCHED_OFF = {
     "deferring values": (deferred, "defer", lambda *arguments: False),
     "deferring a factory's members": (expressions, "members_that_can_wait", lambda *arguments: None),
     "passing over services that nobody empties": (table, "acts_on_a_whole_service", lambda context: True),
+    "passing over a test's own settings": (table, "changes_a_shared_setting", lambda places: True),
     "passing over drawn paths in artifacts": (paths, "lasting_draw", lambda path: None),
     "counting only what may be unresolved": (unshared_files, "_is_plainly_resolved", lambda effect: False),
     "skimming for unit tests": (discovery, "is_unit_test", lambda text: False),

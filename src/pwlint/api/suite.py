@@ -196,7 +196,8 @@ class Suite:
     def disturbances(self) -> Iterator[Conflict[Effect]]:
         """The conflicts whose `second` changes a login or a setting that the `first` relies on."""
         clocks = (service for service in self._table.services if service.subject == "clock")
-        return (conflict for single in (*self._table.singletons, *clocks) for conflict in single.conflicts)
+        singles = (*self._table.singletons_at_risk, *clocks)
+        return (conflict for single in singles for conflict in single.conflicts)
 
     def record_changes(self) -> Iterator[Conflict[Effect]]:
         """The conflicts whose `second` changes a record with a fixed id that the `first` uses."""

@@ -49,7 +49,7 @@ def attached_files(contexts: Sequence[LaunchContext]) -> list[AttachedFile]:
     """The run happened once, so each file stands under the first launch that has its tests."""
     found: dict[int, AttachedFile] = {}
     for context in contexts:
-        for summary, routine in context.routines:
+        for summary, routine in [pair for pair in context.routines if pair[1].shared_attachments]:
             for effect in routine.shared_attachments:
                 runs = context.schedule.executions(summary, routine)
                 if (

@@ -9,7 +9,7 @@ from pwlint.conflicts.accesses import Access, Uses
 from pwlint.conflicts.app_data import AppData, all_write_alike, relies_on, without_writers
 from pwlint.conflicts.logins import Login
 from pwlint.conflicts.pairing import Pair
-from pwlint.conflicts.places import Place, Places, RecordAccess
+from pwlint.conflicts.places import Place, Places, RecordAccess, names_no_record
 from pwlint.conflicts.resources import Conflict, Shown, Verdict, held_apart
 from pwlint.inference.identities import may_identify
 from pwlint.schedule.barriers import barriers
@@ -49,7 +49,8 @@ class ChangedRecord(AppData):
 
 
 def _changes_a_fixed_member(effect: RecordEffect, target: Target) -> bool:
-    return _is_at_a_fixed_key(effect, target) and effect.action != "read"
+    is_change = _is_at_a_fixed_key(effect, target) and effect.action != "read"
+    return is_change and not names_no_record(target.key)
 
 
 def _is_at_a_fixed_key(effect: RecordEffect, target: Target) -> bool:

@@ -68,7 +68,7 @@ class Place(NamedTuple):
             self.extent == "member"
             and self.key != _PRIVATE
             and not self.is_own
-            and not _names_no_record(self.key)
+            and not names_no_record(self.key)
         )
 
 
@@ -82,7 +82,7 @@ def is_same_list(one: Place, other: Place) -> bool:
     )
 
 
-def _names_no_record(key: Term) -> bool:
+def names_no_record(key: Term) -> bool:
     """Tests ask for such an id to see it refused."""
     return isinstance(key, str) and (
         bool(_NO_RECORD.fullmatch(key)) or has_word(words_in(key.replace("non-", "non")), "absent")
@@ -174,13 +174,10 @@ class Places:
         if (noun, is_own, where) not in self._places:
             places = self._places[noun, is_own, where] = {}
             for _, summary, routine, effect, target in self._acts_on(noun, is_own):
-                for use in (
-                    self.context.first_attempts(summary, routine, effect)
-                    if not where or where(effect, target)
-                    else ()
-                ):
-                    if place := self._place(effect, use.execution):
-                        places.setdefault(place, []).append(use)
+                if where is None or where(effect, target):
+                    for use in self.context.first_attempts(summary, routine, effect):
+                        if place := self._place(effect, use.execution):
+                            places.setdefault(place, []).append(use)
         return self._places[noun, is_own, where]
 
     def backend(self, place: Place) -> Backend:

@@ -11,9 +11,10 @@ from pwlint.conflicts.places import SETTINGS, Place, Places, RecordAccess
 from pwlint.conflicts.policies import is_ordinary
 from pwlint.conflicts.resources import Addressing, Conflict, Shown, Verdict
 from pwlint.conflicts.subjects import Layer
+from pwlint.inference.sessions import is_own_login
 from pwlint.source import Site
 from pwlint.summary.effects import Effect, RecordEffect, Target
-from pwlint.summary.terms import describe
+from pwlint.summary.terms import describe, is_fresh
 from pwlint.summary.urls import joined, segments_of
 from pwlint.summary.words import has_word, lexicon, words_in, words_of
 
@@ -91,6 +92,16 @@ def _guards_access(words: Sequence[str]) -> bool:
 
 def _changes(effect: RecordEffect, _: Target) -> bool:
     return effect.action != "read"
+
+
+def _may_reach_others(effect: RecordEffect, target: Target) -> bool:
+    is_own = is_fresh(target.scope) or (is_own_login(effect.login) and not target.is_global)
+    return target.extent == "setting" and effect.action != "read" and not is_own
+
+
+def changes_a_shared_setting(places: Places) -> bool:
+    """A quick test, which holds wherever a singleton has a conflict."""
+    return bool(places.nouns(_may_reach_others))
 
 
 def singletons(places: Places) -> Iterator[Singleton]:

@@ -21,7 +21,7 @@ from pwlint.conflicts.pools import Pool
 from pwlint.conflicts.ports import Port, ports, web_servers
 from pwlint.conflicts.records import SharedRecord, shared_records
 from pwlint.conflicts.resources import Resource
-from pwlint.conflicts.singletons import Singleton, singletons
+from pwlint.conflicts.singletons import Singleton, changes_a_shared_setting, singletons
 from pwlint.conflicts.stamps import stamped_names
 from pwlint.conflicts.unshared_files import unshared_files
 from pwlint.conflicts.variables import Variable, variables
@@ -108,6 +108,10 @@ class Table:
     @cached_property
     def singletons(self) -> list[Singleton]:
         return [found for places in self._places for found in singletons(places)]
+
+    @property
+    def singletons_at_risk(self) -> list[Singleton]:
+        return self.singletons if any(map(changes_a_shared_setting, self._places)) else []
 
     @cached_property
     def changed_records(self) -> list[ChangedRecord]:

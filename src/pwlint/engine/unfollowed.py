@@ -49,11 +49,10 @@ def _behind_named_tests(analysis: Analysis, coverage: Coverage) -> Iterator[Unfo
     paths.update(*(analysis.hooks.get(schedule.launch, ()) for schedule in schedules))
     for summary in analysis.summaries:
         if (summary.path in paths or summary.path in configs) and not coverage.is_excluded(summary.path):
-            yield from (
-                entry
-                for entry in summary.unfollowed
-                if entry.kind != "preset" or summary.path not in declared
-            )
+            if summary.path in declared:
+                yield from (entry for entry in summary.unfollowed if entry.kind != "preset")
+            else:
+                yield from summary.unfollowed
     if configs - declared:
         yield from analysis.unfollowed
 

@@ -42,7 +42,7 @@ def _element(m: Machine, annotation: ir.Annotation, module: Module, depth: int) 
 
 
 def _exported(m: Machine, specifier: str, path: tuple[str, ...], importer: Module, depth: int) -> Value:
-    file = m.sources.locate(specifier, importer.path)
+    file = m.locate(specifier, importer.path)
     if file is None:
         return m.library.instance(m, specifier, path)
     if not path:

@@ -102,6 +102,7 @@ class Machine(Recorder):
         # Each question to the sources notes all the files behind its answer, so it is asked only once.
         self.statements = cache(sources.statements)
         self.entries = cache(sources.entries)
+        self.locate = cache(sources.locate)
         self.modules: dict[str, Module] = {}
         self.called: dict[ir.Function, str] = {}
         self.definitions: list[Closure | Class] | None = None

@@ -43,7 +43,7 @@ def load(m: Machine, path: str) -> Module:
 
 
 def require(m: Machine, specifier: str, importer: str) -> Value:
-    path = m.sources.locate(specifier, importer)
+    path = m.locate(specifier, importer)
     if path is None:
         m.outside.unread_imports.add((specifier, importer))
         return m.library.package(m, specifier)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from pwlint import ir
@@ -50,7 +51,8 @@ class Deferral:
 
     def _read_module(self, path: str) -> _Module:
         sources, code = self._sources, self._sources.code(path)
-        targets = ((each, sources.locate(each.specifier, path)) for each in code.imports if not each.is_type)
+        locate = cache(lambda specifier: sources.locate(specifier, path))
+        targets = ((each, locate(each.specifier)) for each in code.imports if not each.is_type)
         preloads = [
             file for each, file in targets if file and (not each.name or sources.acts_when_loaded(file))
         ]

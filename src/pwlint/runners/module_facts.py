@@ -12,6 +12,8 @@ from pwlint.interpreter.syntax import walk
 _HOOK = r"(?:before|after)(?:Each|All)|use"
 _HOOK_CALL = re.compile(rf"(?m)^[ \t]*+[\w.]*\b(?:{_HOOK}|describe\.configure)\(".encode())
 _EVIDENCE = r"\battach|\boutput(?:Path|Dir)\b|\bon(?:Test|Step)?(?:Begin|End)\b|\bReporter\b"
+_PARTS_OF_EVIDENCE = (b"attach", b"outputPath", b"outputDir", b"Begin", b"End", b"Reporter")
+"""The search for these is ten times as fast."""
 _PACKAGE = r"@playwright/[\w-]+|playwright(?:-core|/test)?"
 _QUOTED_PACKAGE = re.compile(rf"""['"](?:{_PACKAGE})['"]""".encode())
 
@@ -50,7 +52,9 @@ def _specifiers(code: ir.Module) -> Iterator[str]:
 
 DECLARES_HOOKS = Fact(lambda text: bool(_HOOK_CALL.search(text)), _declares_hooks)
 MAY_FAIL_ALONE = Fact(
-    lambda text: bool(re.search(_EVIDENCE.encode(), text)),
+    lambda text: (
+        any(map(text.__contains__, _PARTS_OF_EVIDENCE)) and bool(re.search(_EVIDENCE.encode(), text))
+    ),
     lambda code: any(map(re.compile(_EVIDENCE).match, _names(code))),
 )
 """Only code that attaches, names an output path or reports has faults that show without a caller."""

@@ -97,3 +97,5 @@ class Checker:
         """The engine runs with the collector off, so it is run here, once the user has an answer."""
         self._checks += 1
         gc.collect(0 if self._checks % _CHECKS_BETWEEN_FULL_COLLECTIONS else 2)
+        if self._checks == 1:
+            gc.freeze()  # Going through the whole suite's summaries again would hold up an edit.

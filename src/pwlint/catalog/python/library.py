@@ -136,4 +136,4 @@ def _kind_of(owner: Value) -> str:
 def _submodule(m: Machine, package: str, name: str) -> Value:
     """A folder needs no `__init__.py` to be a package."""
     specifier = f"{package}/{name}" if is_absolute(package) else f"{package}.{name}"
-    return require(m, specifier, m.file) if m.sources.locate(specifier, m.file) else None
+    return require(m, specifier, m.file) if m.locate(specifier, m.file) else None

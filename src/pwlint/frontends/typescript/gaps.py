@@ -30,6 +30,7 @@ _NOT_AN_OPERATOR = rb"(?!(?:as|in|instanceof|of|satisfies)\b)"
 _RESOURCE = rb"[ \t]+" + _NOT_AN_OPERATOR + rb"[\w$]+\s*(?:[=:]|of\b)"
 _TEXT_KINDS = {"comment", "jsx_text", "regex_pattern", "string_fragment"}
 _TEMPLATE = re.compile(rb"`(?:[^`\\\n]|\\.){1,500}+`")
+_LEADING_WORD = re.compile(rb"^\\b([a-z]+)")
 _ESCAPE = re.compile(rb"\\.")
 _MAX_TYPE_ARGUMENTS_LENGTH = 2000
 
@@ -83,7 +84,8 @@ def respell_misread(source: bytes) -> bytes:
 def respell_rejected(dialect: Dialect, source: bytes, root: Node) -> bytes:
     respelled = bytearray(source)
     for respelling in _REJECTED:
-        for match in re.finditer(respelling.pattern, source):
+        # `re` finds a pattern far faster that starts with its word than with the boundary before it.
+        for match in re.finditer(_LEADING_WORD.sub(rb"\1(?<!\\w\1)", respelling.pattern), source):
             if not _is_text(root, match.start(1)):
                 respelling.apply(respelled, match)
     # A template literal type may hold no escape.
