@@ -42,7 +42,6 @@ _RUN_ANOTHER = frozenset({"bunx", "cross-env", "env", "exec", "export", "npx", "
 
 
 @lru_cache(maxsize=4096)
-@lru_cache(maxsize=4096)
 def redacted(text: str) -> str:
     """Without a URL's user, password and query values, a webhook's token, and what is plainly a key."""
     return _hidden(_USER.sub("", text), lambda secret: "…")
