@@ -33,7 +33,12 @@ _KNOWN_WORDS = re.compile(
     r"""[-|>\\:{}\[\]()]+|[\d/>&]{1,5}|\$\{\{.*\}\}|"?\$\{?\w+\}?"?|[-+][a-zA-Z]|--[a-z][a-z-]*"""
     r"|(?:playwright|test|pytest|merge-reports|install|run|exec|ci|true|exit|echo|tee|pipefail|then|do)[\"',]*"
 )
-_PLAIN_FLAGS = re.compile(r"--(?:shard|workers|retries|project|reporter|output|config|trace|browser|dist)=")
+_PLAIN_FLAG = r"--(?:shard|workers|retries|project|reporter|output|config|trace|browser|dist)"
+_WITH_PLAIN_FLAG = re.compile(f"{_PLAIN_FLAG}=")
+_PACKAGE_FLAG = r"(?:-[wFC]|--(?:workspace|filter|prefix|dir|cwd)|workspace)"
+_RUNS_A_SCRIPT = rf"\b(?:npm|pnpm|yarn|bun|make)(?: +{_PACKAGE_FLAG}[ =]\S+)*(?: +run)?"
+_BEFORE_A_NAME = re.compile(rf"(?:{_PLAIN_FLAG}|{_RUNS_A_SCRIPT}(?:(?: +\S+)? +{_PACKAGE_FLAG})?) +\Z")
+_NAME = re.compile(r"""[\w@][\w@:./-]*["',]*""")
 
 
 def quoted(path: str, text: str, *, masks_all: bool = False) -> str:
@@ -117,7 +122,7 @@ def _settings(lines: list[str], is_json: bool) -> Iterator[str]:
 
 
 def _command(line: str, is_started: bool = False) -> str:
-    """Programs, operators and the names of flags stay."""
+    """Programs, operators, and the names of flags, scripts and packages stay."""
 
     def shown(match: re.Match[str]) -> str:
         nonlocal is_started
@@ -125,8 +130,11 @@ def _command(line: str, is_started: bool = False) -> str:
         if word[0] in ";|&":
             is_started = False
             return word
-        if _KNOWN_WORDS.fullmatch(word) or _PLAIN_FLAGS.match(word):
+        if _KNOWN_WORDS.fullmatch(word) or _WITH_PLAIN_FLAG.match(word):
             is_started = is_started or (word[0].isalpha() and word not in ("then", "do"))
+            return word
+        at = match.start()
+        if _NAME.fullmatch(word) and _BEFORE_A_NAME.search(line, max(0, at - _LONGEST_LEAD), at):
             return word
         name = ASSIGNMENT.match(word) or re.match(r"--[\w-]+=", word)
         kept = name.end() if name else 0 if is_started or word[0] in "'\"-" else len(word)

@@ -201,6 +201,8 @@ def test_a_command_is_known_by_its_program(command, program):
         ("a.ts", "test('resets a password', ({ page }) => page.pdf({ path: `a/${b ? c : d}.pdf` }));"),
         ("a.ts", "await loginPage.getByRole('button', { name: 'Sign in' }).click();"),
         ("a.yml", "  - run: npx playwright test --shard=${{ matrix.shard }}/4 || true"),
+        ("a.yml", "  - run: npm run test:smoke -w packages/shop -- --project chromium"),
+        ("a.yml", "  - run: pnpm --filter @shop/web e2e && make report"),
         ("a.yml", "    name: report-${{ matrix.os }}"),
     ],
 )
@@ -220,6 +222,8 @@ def test_ordinary_source_is_quoted_as_it_is(path, line):
         ("a.yml", "- env:\n    tenant: canary\n    PEM: |\n      canary\n  run: a"),
         ("a.yml", "run: |\n  deploy --key \\\n    canary"),
         ("a.yml", "with:\n  password: canary"),
+        ("a.yml", "run: npm run deploy canary -- -w canary && make TOKEN=canary"),
+        ("a.yml", "run: pnpm exec curl -F canary && npm config set key canary"),
         ("a.sh", "export A=canary && deploy canary"),
     ],
 )
