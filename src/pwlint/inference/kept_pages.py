@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from pwlint.inference.locators import read_locator
 from pwlint.source import Site
 from pwlint.summary.effects import AnyEffect, Inherit
-from pwlint.summary.events import Click, LocatorEvent, Navigation, PageEvent
+from pwlint.summary.events import Click, LocatorEvent, Look, Navigation, PageEvent
 from pwlint.summary.file_summary import Routine
 from pwlint.summary.terms import Hole, Term
 from pwlint.summary.words import has_word
@@ -20,7 +21,7 @@ class KeptPages:
 
     def needed_by(self, routine: Routine, recorded: Sequence[AnyEffect]) -> Iterator[Inherit]:
         seen: set[Term] = set()
-        for event in recorded:
+        for index, event in enumerate(recorded):
             if not isinstance(event, PageEvent) or type(event.page) is not Hole:
                 continue
             if event.page.lifetime == "attempt" or event.phase == "teardown":
@@ -35,6 +36,8 @@ class KeptPages:
                         routine.tests[0],
                     )
             elif isinstance(event, LocatorEvent) and event.page not in seen and routine.kind == "test":
+                if _is_only_a_probe(event, islice(recorded, index + 1, None)):
+                    continue
                 seen.add(event.page)
                 opened = self._opened_by_tests.get(event.page)
                 if opened and not (event.page in self._opened_by_hooks and _works_anywhere(event)):
@@ -43,6 +46,15 @@ class KeptPages:
                     )
                     need.site, need.chain = (*event.chain, event.site)[0], ()
                     yield need
+
+
+def _is_only_a_probe(event: LocatorEvent, later: Iterable[AnyEffect]) -> bool:
+    """A count does not fail on a blank page, so it needs none if the test opens one before it asserts."""
+    if not (isinstance(event, Look) and event.is_count):
+        return False
+    opens = (other for other in later if isinstance(other, Navigation) and other.url is not None)
+    opened = next((other for other in opens if other.page == event.page), None)
+    return opened is not None and opened.assertions == event.assertions
 
 
 def _works_anywhere(event: LocatorEvent) -> bool:
