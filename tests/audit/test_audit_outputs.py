@@ -126,5 +126,5 @@ def test_markdown_for_2000_tests_fits_in_a_comment(run, tmp_path):
     text = run(large_project(tmp_path), "--output-format", "markdown").out
 
     assert len(text) < 65_536
-    assert "`shots/case *.png` (file, 2,000 addresses)" in text
+    assert "`shots/case *.png` (file, 2,000 names)" in text
     assert re.search(r"and \d+ more, which the html and json formats list", text)

@@ -5,6 +5,11 @@ from pwlint.api.effects import LISTENERS, NAVIGATIONS, DroppedPromise
 from pwlint.api.fixes import AwaitSubject
 from pwlint.api.results import name_at
 
+_SPELT = {
+    "expectation.poll": "expect.poll",
+    "expectation.resolves": "expect(…).resolves",
+    "expectation.rejects": "expect(…).rejects",
+}
 _STATES = "isChecked isDisabled isEditable isEnabled isHidden isVisible".split()
 _WITHOUT_VALUE = """blur check clear click dblclick dispatchEvent down dragAndDrop dragTo fill focus hover
     insertText move press pressSequentially scrollIntoViewIfNeeded selectText setChecked setContent
@@ -106,7 +111,7 @@ class MissingAwait(Rule):
 
     def check(self, suite: Suite) -> Iterator[Finding]:
         for drop in suite.sites.dropped_promises():
-            method = name_at(drop.origin, drop.callee.rpartition(".")[2])
+            method = _SPELT.get(drop.callee) or name_at(drop.origin, drop.callee.rpartition(".")[2])
             is_direct = drop.site.contains(drop.origin) and drop.fate != "listed"
             subject = f"`{method}`" if is_direct else f"this call, which runs `{method}`,"
             left = "never runs" if drop.site.is_python else "is left running"

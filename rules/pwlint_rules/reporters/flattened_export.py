@@ -79,11 +79,14 @@ class FlattenedExport(Rule):
                 if export.missing:
                     name, lacking = describe(export.destination), listing(export.missing, "or")
                     values = dict.fromkeys(_VALUES[axis] for axis in export.missing)
-                    is_stale = "current" in kinds(export.destination)
+                    is_stale = "current" in kinds(export.destination) and "test" in export.missing
                     yield Finding(
                         site=export.effect.site,
-                        message=f"the reporter sends different results to `{name}`; only the last survives",
-                        label="uses a value of whichever test began last"
+                        message=f"`{name}` is named after the test that began last, "
+                        "so tests that run at once overwrite each other's files"
+                        if is_stale
+                        else f"the reporter sends different results to `{name}`; only the last survives",
+                        label="the name uses a value that `onTestBegin` changes"
                         if is_stale
                         else f"the name does not include the {lacking}",
                         hint=f"add {listing(list(values))} to the name",

@@ -14,7 +14,7 @@ _GAPS_NAMED = 2
 _LEFT_OPEN = {
     "problem": "some test code could not be read",
     "unfollowed": "some code was not followed",
-    "unresolved": "tests write to addresses that are unresolved",
+    "unresolved": "tests write to paths, URLs or records whose names could not be worked out",
     "unseen": "tests change something shared, and the source does not show who relies on it",
 }
 

@@ -135,7 +135,7 @@ class _Explanation:
         if callers:
             yield _field("Called from", some(list(callers)))
         if spelt := _spelt({name: term for name, term in parts.items() if term}, runner):
-            yield _field("Address", ", ".join(spelt))
+            yield _field("Uses", ", ".join(spelt))
             notes = list(hole_notes(parts, runner)) or ["it is the same in every test, project and retry"]
             yield from (_field("", note) for note in notes)
         runs = [
@@ -155,7 +155,7 @@ class _Explanation:
             yield _field("Filled in", f"{', '.join(changed)}, for {example}")
         yield from self._executions(runs)
         for number in dict.fromkeys(self._numbers[run.launch] for run in runs):
-            yield _field("Launch", f"{code(self._launches[number].name)}: {self._launches[number].summary}")
+            yield _field("Run as", f"{code(self._launches[number].name)}: {self._launches[number].summary}")
         configs = dict.fromkeys(run.launch.config for run in runs if run.launch.config)
         paths = [self._rows.spot(Site(path, 0, 0)).path for path in configs]
         yield _field("Config", some(paths) if paths else "none, so the runner's defaults")

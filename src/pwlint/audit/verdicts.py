@@ -81,7 +81,7 @@ _REASONS = {
         remedy="per-shard",
     ),
     "unresolved": _Reason(
-        "Part of the address comes from code or data that is not in view, or has few possible values.",
+        "Part of the name comes from code or data that is not in view, or has few possible values.",
         "Is that part different in every test?",
     ),
     "users-unseen": _Reason(

@@ -72,11 +72,11 @@ def closing_line(audit: Audit) -> str:
         question = "" if audit.notes or audit.problems else " Is this the folder that holds the suite?"
         return f"{found} ({counted(audit.files, 'file')} read).{question}"
     hot, warm, unseen = (sum(layer.counts[each] for layer in audit.layers) for each in VERDICTS[:3])
-    addresses = f"{audit.unresolved:,} unresolved address{'' if audit.unresolved == 1 else 'es'}"
+    names = f"{counted(audit.unresolved, 'name')} not worked out"
     unread = sum(problem.hides_code for problem in audit.problems)
     problems = f" {counted(unread, 'problem')} kept some code from being read."
     return (
-        f"Audited {subject(audit)}: {hot:,} hot, {warm:,} warm, {unseen:,} {NOT_VISIBLE}, {addresses}."
+        f"Audited {subject(audit)}: {hot:,} hot, {warm:,} warm, {unseen:,} {NOT_VISIBLE}, {names}."
         + problems * bool(unread)
         + f" Not followed: {some([entry.name for entry in audit.unfollowed])}." * bool(audit.unfollowed)
     )
@@ -159,7 +159,7 @@ def overview(audit: Audit) -> str:
         f"up to {shards} shards" if shards > 1 else "no shards",
         f"up to {retries + 1} attempts" if retries else "no retries",
     ]
-    return f"{len(audit.launches)} launches, with {'; '.join(parts)}"
+    return f"{len(audit.launches)} ways to run, with {'; '.join(parts)}"
 
 
 def _difference(launch: Parallelism, today: Parallelism) -> str:
@@ -209,7 +209,7 @@ def _named(launches: Sequence[Parallelism], numbers: Sequence[int]) -> str:
 
 
 def kind_of(row: Row) -> str:
-    return row.kind + (f", {len(row.addresses):,} addresses" if len(row.addresses) > 1 else "")
+    return row.kind + (f", {len(row.addresses):,} names" if len(row.addresses) > 1 else "")
 
 
 def lead_place(row: Row) -> Spot | None:
@@ -240,7 +240,7 @@ def four_answers(row: Row) -> list[Fact]:
     return [
         Fact("Written by", some(writers) if writers else nobody),
         Fact("Reached by", row.reached_by.summary),
-        Fact("Addressed", ADDRESSING_WORDS[row.addressing]),
+        Fact("Picked", ADDRESSING_WORDS[row.addressing]),
         Fact("Left behind", _with_place(row.left_behind)),
     ]
 
@@ -290,7 +290,7 @@ def by_reason(rows: Sequence[Row]) -> dict[tuple[str, str | None], list[Row]]:
 
 
 def reason_of(row: Row) -> str:
-    return f"Part of the address is {row.cause}." if row.cause else row.reason
+    return f"Part of the name is {row.cause}." if row.cause else row.reason
 
 
 def remarks(audit: Audit) -> list[str]:

@@ -70,6 +70,14 @@ def _actions() -> frozenset[str]:
     return frozenset({*found, "BrowserContext.waitForEvent", "test.step", "mount"})
 
 
+def _needs_await(c: Invocation) -> str:
+    """A matcher such as `toBe` needs no `await` elsewhere, so what stands before it is named instead."""
+    if table().matchers.get(c.key, "async") == "async" or type(c.owner) is not Foreign:
+        return c.name
+    keys = (step.key for step in c.owner.lineage())
+    return next((f"expectation.{key}" for key in keys if key in ("poll", "resolves", "rejects")), c.name)
+
+
 def note_call(c: Invocation, result: Value) -> Value:
     """Gives the result back."""
     sites = c.m.sites
@@ -78,7 +86,7 @@ def note_call(c: Invocation, result: Value) -> Value:
         if sites.is_on and (c.name in _actions() or c.name.startswith("expectation.")):
             if c.name.endswith(LISTENERS):
                 _excuse_trigger(c)
-            sites.actions.append((result, c.name, result.span))
+            sites.actions.append((result, _needs_await(c), result.span))
     if c.name in sites.callees and c.name != SLEEP:
         _enter(c)
     if sites.is_thorough:
