@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from pwlint import ir
 from pwlint.inference.repeats import without_repeats
 from pwlint.interpreter.convert import is_symbolic
-from pwlint.interpreter.heap import ABSENT
+from pwlint.interpreter.heap import ABSENT, BEFORE_ALL
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.naming import NameTexts, naming_call
 from pwlint.interpreter.promises import is_any_waited, starts_late
@@ -207,7 +207,7 @@ def _compare(
     """All that a call depends on, if that can be compared. `first` counts the routine's earlier effects."""
     heap = m.heap
     state, inputs = m.state(Replays).shared.now(m)
-    inputs.read = read
+    inputs.read, inputs.routine_born = read, heap.routine_born
     try:
         shapes = [inputs.shape(value) for value in (this, *closure.bound, *args)]
     except NoShape:
@@ -217,12 +217,12 @@ def _compare(
         # The call can name a path only if it is given all that was drawn for it.
         if all(hole.lifetime != "attempt" or hole.serial in inputs.serials for hole in holes(path)):
             shapes.append(inputs.shape(path))
-    if heap.own_cells and (closure.scope.module.path == m.entry or m.entry in inputs.files):
+    if heap.own_cells and (inputs.has_older or m.entry in (closure.scope.module.path, *inputs.files)):
         with_cells = inputs.copy()
-        with_cells.read = read
+        with_cells.read, with_cells.routine_born = read, BEFORE_ALL
         try:
             shapes.append(shape_of_cells(m, heap.own_cells, with_cells))
-            inputs = with_cells
+            inputs, with_cells.routine_born = with_cells, heap.routine_born
         except NoShape:
             shapes.append(heap.shared_writes)
     key = closure.scope, state, heap.library_changes, m.sites.setting(m), begun, len(args), *shapes

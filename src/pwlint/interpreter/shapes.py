@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Set
 from typing import Any
 
 from pwlint.interpreter.deferred import Members, has_deferred, new_instance
+from pwlint.interpreter.heap import BEFORE_ALL
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import SCALAR_TYPES, Arr, Class, Closure, Foreign, Maybe, Obj, Value
 from pwlint.summary.effects import Region
@@ -28,10 +29,14 @@ class Inputs:
         """Whose code the values hold."""
         self.read: Set[Hashable] | None = None
         """The members of instances that count, unless all do."""
+        self.routine_born = BEFORE_ALL
+        """An object that is older stands for itself, since what routines change in it is shared state."""
+        self.has_older = False
 
     def copy(self) -> Inputs:
         inputs = Inputs()
         inputs.parts, inputs.serials, inputs.files = self.parts.copy(), self.serials.copy(), self.files.copy()
+        inputs.routine_born = self.routine_born
         return inputs
 
     def shape(self, value: Value, depth: int = _DEEPEST_SHAPE) -> Hashable:
@@ -49,6 +54,9 @@ class Inputs:
             return value
         if value in self.parts:
             return self.parts[value]
+        if isinstance(value, (Obj, Arr, Closure)) and value.born < self.routine_born:
+            self.has_older = True
+            return value
         self.parts[value] = len(self.parts)
         if depth and isinstance(value, Obj):
             return self._object(value, depth - 1)
