@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, get_args
 
 from msgspec import Struct
 
+from pwlint.conflicts.accesses import Access, access
 from pwlint.conflicts.context import LaunchContext, record_effects
 from pwlint.conflicts.selections import (
     Selection,
@@ -15,9 +18,9 @@ from pwlint.conflicts.selections import (
     is_real,
     selection_of,
 )
-from pwlint.conflicts.subjects import Subject, subject_of
+from pwlint.conflicts.subjects import Subject, base_url, subject_of
 from pwlint.schedule.executions import Execution
-from pwlint.summary.effects import RecordEffect
+from pwlint.summary.effects import Effect, RecordEffect
 from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.services import PROGRAM
 from pwlint.summary.terms import DrawnKind, Term, kinds, operations
@@ -63,6 +66,22 @@ class Act(Struct):
         return known[key]
 
 
+def reached(
+    context: LaunchContext, named: Container[Effect], *, only_unknown: bool
+) -> Iterator[tuple[Access[RecordEffect], Reach]]:
+    """Each act's first attempts. The `named` ones are accesses to resources of their own."""
+    for summary in context.schedule.summaries:
+        acts = context.visibility.ask(_acts_of, summary, only_unknown)
+        for routine, own in groupby(acts, attrgetter("routine")):
+            firsts = context.schedule.first_executions(summary, routine)
+            runs = [(run, base_url(run.launch, run.project)) for run in firsts]
+            for act in own:
+                for run, url in runs:
+                    use = access(run, act.effect)
+                    if use and (reach := act.reach(context, run, url, is_named=act.effect in named)):
+                        yield use, reach
+
+
 def reach_of(context: LaunchContext, effect: RecordEffect, run: Execution, *, is_named: bool) -> Reach | None:
     selection = "named" if is_named else selection_of(context, effect, run)
     if selection is None:
@@ -74,7 +93,7 @@ def reach_of(context: LaunchContext, effect: RecordEffect, run: Execution, *, is
     return Reach(subject, name, selection, record, host)
 
 
-def acts_of(summary: FileSummary, visibility: Visibility, only_unknown: bool) -> Iterator[Act]:
+def _acts_of(summary: FileSummary, visibility: Visibility, only_unknown: bool) -> Iterator[Act]:
     real = ((routine, act) for routine in summary.routines for act in record_effects(routine) if is_real(act))
     shared: dict[Hashable, _Reaches] = {}
     for routine, act in acts_that_may_be_unknown(summary, visibility) if only_unknown else real:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from pwlint.conflicts.accesses import Access, Uses
-from pwlint.conflicts.acts import acts_of, reach_of
+from pwlint.conflicts.acts import Reach, reach_of, reached
 from pwlint.conflicts.after_failure import record_after_failure
 from pwlint.conflicts.context import LaunchContext
 from pwlint.conflicts.policies import OnBackend
@@ -26,7 +26,7 @@ from pwlint.conflicts.selections import (
     collection_name,
     may_reach_everyone,
 )
-from pwlint.conflicts.subjects import LAYER_OF, Layer, Subject, base_url
+from pwlint.conflicts.subjects import LAYER_OF, Layer, Subject
 from pwlint.source import Note
 from pwlint.summary.effects import Effect, RecordEffect
 from pwlint.summary.services import PROGRAM
@@ -180,31 +180,11 @@ def collections(
     covered = {use.effect for resource in named for use in resource.accesses}
     found: dict[tuple[Subject, str, Selection], Collection] = {}
     record_reads: dict[tuple[Subject, str], list[Access[Effect]]] = {}
-    for summary in context.schedule.summaries:
-        for act in context.visibility.ask(acts_of, summary, only_unknown):
-            effect = act.effect
-            for use in context.first_attempts(summary, act.routine, effect):
-                run = use.execution
-                reach = act.reach(context, run, base_url(run.launch, run.project), is_named=effect in covered)
-                if reach is None:
-                    continue
-                subject, name, selection, record, host = reach
-                if record != name:
-                    record_reads.setdefault((subject, record), []).append(use)
-                if (subject, name, selection) not in found:
-                    is_on_this_machine = host == PROGRAM or subject == "timers"
-                    backend = "own" if is_on_this_machine else run.launch.backend(run.project, host)
-                    has_id = without_ids(run.value(effect.collection))
-                    found[subject, name, selection] = Collection(
-                        context,
-                        name,
-                        backend=backend,
-                        subject=subject,
-                        selection=selection,
-                        nouns=nouns_of(effect.collection),
-                        parent=collection_name(effect, run, subject, "all") if has_id else None,
-                    )
-                found[subject, name, selection].accesses.append(use)
+    for use, reach in reached(context, covered, only_unknown=only_unknown):
+        if reach.record != reach.name:
+            record_reads.setdefault((reach.subject, reach.record), []).append(use)
+        key = reach.subject, reach.name, reach.selection
+        (found.get(key) or found.setdefault(key, _collection(context, use, reach))).accesses.append(use)
     _relate(list(found.values()), record_reads)
     # The row of a changed record speaks for its readers.
     exposed = {use for changed in found.values() if changed.selection == "fixed" for use in changed.others}
@@ -213,6 +193,21 @@ def collections(
     return [
         collection for collection in found.values() if collection.selection != "named" and collection.accesses
     ]
+
+
+def _collection(context: LaunchContext, first: Access[RecordEffect], reach: Reach) -> Collection:
+    effect, run = first.effect, first.execution
+    is_on_this_machine = reach.host == PROGRAM or reach.subject == "timers"
+    has_id = without_ids(run.value(effect.collection))
+    return Collection(
+        context,
+        reach.name,
+        backend="own" if is_on_this_machine else run.launch.backend(run.project, reach.host),
+        subject=reach.subject,
+        selection=reach.selection,
+        nouns=nouns_of(effect.collection),
+        parent=collection_name(effect, run, reach.subject, "all") if has_id else None,
+    )
 
 
 def _relate(
