@@ -56,7 +56,7 @@ def plugin_findings(suite: Path, modules: Path) -> Iterator[Place]:
 
 def own_findings(suite: Path) -> Iterator[tuple[Place, set[Place]]]:
     """Each finding, with all the lines of its places."""
-    flags = ["--select", "hygiene", "--no-cache", "--output-format", "json"]
+    flags = ["--select", "hygiene", "--no-cache", "--no-fail-on-problems", "--output-format", "json"]
     report = json.loads(run([sys.executable, "-m", "pwlint", "check", *flags], suite, {}))
     for finding in report["findings"]:
         # What a condition spans says nothing of the assertions in it.
