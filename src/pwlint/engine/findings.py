@@ -12,7 +12,7 @@ from pwlint.report import SEVERITIES, Severity
 from pwlint.source import Note, Problem, Site
 
 
-class Cause(Struct):
+class Cause(Struct, eq=False):
     """All the findings of one rule at one place. `finding` is the gravest, and speaks for them.
 
     `witnesses` holds the places of each of them, so one set for each address of a collision.

@@ -45,6 +45,7 @@ class Reporting:
         self._sources = sources
         self._moved_out: dict[tuple[str, Site], Note] = {}
         self._carets: dict[tuple[str, Site], Site] = {}
+        self._caret = cache(self._place_caret)
         self._path = cache(lambda file: posixpath.relpath(file, cwd) if file else "")
 
     def place(self, site: Site, message: str) -> Place:
@@ -117,7 +118,7 @@ class Reporting:
         caret = self._caret(cause)
         return caret is not None and is_named(caret.site.file)
 
-    def _caret(self, cause: Cause) -> Caret | None:
+    def _place_caret(self, cause: Cause) -> Caret | None:
         what = f"placing a finding of `{cause.rule.name}`"
         return self._contained(what, lambda: caret_of(self._sources, cause.finding))
 
