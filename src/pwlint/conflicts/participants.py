@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from pwlint.conflicts.accesses import Uses
@@ -20,6 +21,28 @@ class Participants(NamedTuple):
 
     firsts: Uses
     seconds: Uses
+
+
+def merge_alike(conflicts: Iterable[Conflict[Effect]]) -> Iterator[Conflict[Effect]]:
+    """Many changes that disturb the same readers become one, so that the readers are gone through once."""
+    alike: dict[Hashable, list[Conflict[Effect]]] = {}
+    for index, conflict in enumerate(conflicts):
+        sides = conflict.sides
+        if conflict.first is conflict.second:
+            # A fault that one execution shows by itself stands for all that run the same code.
+            alike[conflict.reason, conflict.site] = [conflict]
+        elif sides:
+            kind = conflict.reason, conflict.harm, conflict.axis
+            alike.setdefault((kind, id(sides.firsts), sides.is_harmful, id(sides.pairing)), []).append(
+                conflict
+            )
+        else:
+            alike[index] = [conflict]
+    for first, *others in alike.values():
+        if others and first.sides:
+            seconds = [use for other in (first, *others) if other.sides for use in other.sides.seconds]
+            first = replace(first, sides=first.sides._replace(seconds=seconds))
+        yield first
 
 
 def participants(conflict: Conflict[Effect]) -> Participants:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pwlint.conflicts.lists import SweptList
 from pwlint.conflicts.members import ChangedRecord
-from pwlint.conflicts.participants import TestKey, participants, tests_of
+from pwlint.conflicts.participants import TestKey, merge_alike, participants, tests_of
 from pwlint.conflicts.resources import Conflict, Resource
 from pwlint.conflicts.variables import Variable
 from pwlint.inference.addresses import head_of
@@ -32,27 +31,7 @@ class Cause(NamedTuple):
 
 
 def causes_at(resource: Resource[Any]) -> Iterator[Cause]:
-    alike: dict[Hashable, list[Conflict[Effect]]] = {}
-    for index, conflict in enumerate(resource.conflicts):
-        sides = conflict.sides
-        if conflict.first is conflict.second:
-            # A fault that one execution shows by itself stands for all that run the same code.
-            alike[conflict.reason, conflict.site] = [conflict]
-        elif sides:
-            key = conflict.reason, conflict.axis, id(sides.firsts), sides.is_harmful, id(sides.pairing)
-            alike.setdefault(key, []).append(conflict)
-        else:
-            alike[index] = [conflict]
-    return (_cause_of(_as_one(conflicts)) for conflicts in alike.values())
-
-
-def _as_one(conflicts: Sequence[Conflict[Effect]]) -> Conflict[Effect]:
-    """Many changes that disturb the same readers, who are then gone through once."""
-    first = conflicts[0]
-    if len(conflicts) == 1 or not first.sides:
-        return first
-    seconds = [use for conflict in conflicts if conflict.sides for use in conflict.sides.seconds]
-    return replace(first, sides=first.sides._replace(seconds=seconds))
+    return map(_cause_of, merge_alike(resource.conflicts))
 
 
 def _cause_of(conflict: Conflict[Effect]) -> Cause:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from pwlint.audit.project import AuditedProject
-from pwlint.conflicts.participants import TestKey, participants, tests_of
+from pwlint.conflicts.participants import TestKey, merge_alike, participants, tests_of
 from pwlint.conflicts.resources import Conflict
 from pwlint.conflicts.separation import Race, merged, race_of
 from pwlint.source import Site
@@ -45,12 +46,12 @@ class Survey:
         launches = {schedule.launch for schedule in self.project.asked.schedules}
         for resource in self.project.checked.suite.resources():
             if resource.launch in launches:
-                yield from filter(self._is_named, resource.conflicts)
+                yield from merge_alike(filter(self._is_named, resource.conflicts))
 
     def _is_named(self, conflict: Conflict[Effect]) -> bool:
         sides = conflict.sides
-        uses = (conflict.first, conflict.second, *((*sides.firsts, *sides.seconds) if sides else ()))
-        files = {file for use in uses for file in (use.execution.summary.path, use.effect.site.file)}
+        uses = chain((conflict.first, conflict.second), *((sides.firsts, sides.seconds) if sides else ()))
+        files = (file for use in uses for file in (use.execution.summary.path, use.effect.site.file))
         return any(map(self.project.checked.coverage.is_named, files))
 
     def torn_apart(self, known: Container[Fault]) -> Iterator[Race]:
