@@ -67,10 +67,14 @@ def _declared_table(schema: Value) -> str:
     return name if isinstance(name, str) else ""
 
 
+_CHOOSE_A_DATABASE = ("db", "useDb", "get_database", "withSchema")
+
+
 def _connection(c: Invocation) -> Term:
     client = c.owner.lineage() if isinstance(c.owner, Foreign) else ()
     opening = next((step.args for step in reversed(client) if step.args), ())
-    return operation("list", [to_term(c.m, arg, depth=2) for arg in opening])
+    chosen = (arg for step in client if step.key in _CHOOSE_A_DATABASE for arg in step.args or ())
+    return operation("list", [to_term(c.m, arg, depth=2) for arg in (*opening, *chosen)])
 
 
 def _send(c: Invocation, query: Query, connection: Term = None) -> Value:

@@ -112,7 +112,7 @@ def _field(c: Invocation) -> Value:
     return c.m.known("py.field", None, [c.m.unknown() if default is None else default, factory])
 
 
-@calls("py.dataclasses.asdict", "py.attrs.asdict", "py.builtins.vars")
+@calls("py.dataclasses.asdict", "py.attrs.asdict", "py.builtins.vars", "py.syntax.vars")
 @calls(*spellings("instance", "model_dump dict _asdict"))
 def _as_dictionary(c: Invocation) -> Value:
     instance = c.owner if c.name.startswith("py.instance.") else c.arg(0)
