@@ -9,13 +9,13 @@ from typing import NamedTuple
 from pwlint.catalog.call_sites import note_assertion
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, member
-from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.convert import holes_behind
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import assume_awaited
-from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Spanned, Value
+from pwlint.interpreter.recorder import Asserted
+from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Value
 from pwlint.playwright_table import table
 from pwlint.source import Site
-from pwlint.summary.file_summary import Routine
 from pwlint.summary.terms import Term, holes
 
 
@@ -26,21 +26,13 @@ class Assertion(NamedTuple):
     is_negated: bool
 
 
-class History:
-    """What the routine at hand has asserted on, and whether it has annotated itself."""
-
-    def __init__(self) -> None:
-        self.routine: Routine | None = None
-        self.subjects: list[tuple[Value, str, Spanned]] = []
-        self.annotated: Routine | None = None
-
-    def asserted_at(self, m: Machine, data: Term) -> Site | None:
-        drawn = {hole for hole in holes(data) if hole.lifetime}
-        for subject, file, node in self.subjects if self.routine is m.routine and drawn else ():
-            sources = subject.lineage() if isinstance(subject, Foreign) else [subject]
-            if any(drawn.intersection(holes(to_term(m, source, depth=1))) for source in sources):
-                return Site(file, node.start, node.end)
-        return None
+def asserted_at(m: Machine, data: Term) -> Site | None:
+    """The routine's first assertion on a draw that the data holds."""
+    drawn = {hole for hole in holes(data) if hole.lifetime}
+    on_it = (
+        earlier for earlier in m.asserted if drawn and drawn.intersection(holes_behind(m, earlier.subject))
+    )
+    return next((earlier.site for earlier in on_it), None)
 
 
 OBSERVERS: list[Callable[[Invocation, Assertion], None]] = []
@@ -76,15 +68,6 @@ def _expect(c: Invocation) -> Value:
     return expectation
 
 
-def _note(c: Invocation, subject: Value) -> None:
-    """A hard assertion ends the test when it fails."""
-    m, history = c.m, c.m.state(History)
-    m.last_assertion = m.routine, m.file, c.node
-    if history.routine is not m.routine:
-        history.routine, history.subjects = m.routine, []
-    history.subjects.append((subject, m.file, c.node))
-
-
 @calls("expectation.*")
 def _match(c: Invocation) -> Value:
     assert isinstance(c.owner, Foreign) and c.owner.args
@@ -97,7 +80,7 @@ def _match(c: Invocation) -> Value:
         observe(c, assertion)
     c.m.routine.assertions += 1
     if words[-1] != "soft":
-        _note(c, subject)
+        c.m.asserted.append(Asserted(subject, c.site))
     if c.m.sites.is_thorough:
         note_assertion(c, subject, is_polled=words[-1] == "poll")
     waits = words[-1] == "poll" or "resolves" in words or "rejects" in words

@@ -16,7 +16,7 @@ from pwlint.catalog.declared import Declared
 from pwlint.catalog.filesystem import recently_written
 from pwlint.catalog.handles import Handles
 from pwlint.catalog.node import RUNNER_SCRIPT, Globals, compiler_helpers, global_object
-from pwlint.catalog.observations import note_subscript, note_throw
+from pwlint.catalog.observations import depends_on_retry, note_subscript, note_throw
 from pwlint.catalog.programs import is_ending
 from pwlint.catalog.registry import (
     CALLS,
@@ -101,7 +101,8 @@ class Catalog:
         handles = m.state(Handles).open
         unclosed = sum(not handle.closed for handle in handles.values()) if handles else 0
         notes_reads = m.routine.kind in ("test", "group")
-        begun = m.state(Exchanges).options.get("baseURL"), unclosed, notes_reads, is_ending(m)
+        by_retry = bool(m.regions) and depends_on_retry(m)
+        begun = m.state(Exchanges).options.get("baseURL"), unclosed, notes_reads, is_ending(m), by_retry
         return begun, recently_written(m, effects)
 
     def package(self, m: Machine, specifier: str) -> Value:

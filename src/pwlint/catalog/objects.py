@@ -15,7 +15,7 @@ from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keyed import NAMES_ONLY, is_by_name, note_read, note_test, note_use
 from pwlint.interpreter.loops import as_array, entries_of, for_each
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.members import lookup, note_keyed_store, note_lookup, set_member, slot_key
+from pwlint.interpreter.members import lookup, note_keyed_store, note_lookup, open_up, set_member, slot_key
 from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Native, Obj, Spanned, Store, Value
 from pwlint.summary.operators import PURE_FUNCTIONS, apply
 from pwlint.summary.terms import Hole, Op, Term, concat, operation
@@ -89,7 +89,8 @@ def assign(c: Invocation, target: Value, sources: Sequence[Value]) -> Value:
             c.m.shared.note_environment_change(None, c.node)
         if isinstance(target, Obj):
             target.sources += (source,) if isinstance(source, Obj) else ()
-            target.is_open |= source.is_open if isinstance(source, Obj) else source is not None
+            if source.is_open if isinstance(source, Obj) else source is not None:
+                open_up(c.m, target)
 
     for source in sources if isinstance(target, Store) else ():
         take(source)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pwlint.catalog.assertions import OBSERVERS, Assertion, History
+from pwlint.catalog.assertions import OBSERVERS, Assertion
 from pwlint.catalog.registry import Invocation, calls, guesses, guesses_where
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keyed import note_use
@@ -17,12 +17,13 @@ from pwlint.summary.effects import (
     Snapshot,
     Throw,
 )
+from pwlint.summary.file_summary import Routine
 from pwlint.summary.terms import Hole, Op, concat, fields_of, kinds, operations, pieces
 
 _SNAPSHOTS = ("toHaveScreenshot", "toMatchSnapshot", "toMatchAriaSnapshot")
 
 
-def _depends_on_retry(m: Machine) -> bool:
+def depends_on_retry(m: Machine) -> bool:
     return any("retry" in kinds(region.condition) for region in m.regions)
 
 
@@ -33,9 +34,7 @@ def _observe(c: Invocation, assertion: Assertion) -> None:
         name = to_term(m, c.arg(0) if is_named_first else c.option(0, "name"))
         if name is not None:
             c.record(Snapshot(name=name), name)
-    if (isinstance(subject, (Hole, Op)) and "retry" in kinds(subject)) or (
-        m.regions and _depends_on_retry(m)
-    ):
+    if (isinstance(subject, (Hole, Op)) and "retry" in kinds(subject)) or (m.regions and depends_on_retry(m)):
         c.record(
             Check(
                 subject=to_term(m, subject),
@@ -58,7 +57,7 @@ def _snapshot_path(c: Invocation) -> Value:
 
 def note_throw(m: Machine, node: Spanned) -> None:
     note_use(m, ())
-    if m.routine.kind == "reporter" or _depends_on_retry(m):
+    if m.routine.kind == "reporter" or depends_on_retry(m):
         m.record(Throw(), m.site(node))
 
 
@@ -128,8 +127,14 @@ def _node_assertion_throws(c: Invocation) -> None:
         note_throw(c.m, c.node)
 
 
+class Annotations:
+    """The last routine that has annotated itself."""
+
+    routine: Routine | None = None
+
+
 def note_expected_failure(c: Invocation, reason: Value) -> None:
-    is_annotated = c.m.state(History).annotated is c.m.routine
+    is_annotated = c.m.state(Annotations).routine is c.m.routine
     c.record(ExpectedFailure(has_reason=is_annotated or reason not in (None, "")))
 
 
@@ -139,7 +144,7 @@ calls("TestInfo.fail")(lambda c: note_expected_failure(c, c.arg(1)))
 @guesses("push")
 def _annotate(c: Invocation) -> None:
     if isinstance(c.owner, Foreign) and c.owner.name == "TestInfo.annotations":
-        c.m.state(History).annotated = c.m.routine
+        c.m.state(Annotations).routine = c.m.routine
         for effect in c.m.routine.effects:
             if isinstance(effect, ExpectedFailure):
                 effect.has_reason = True

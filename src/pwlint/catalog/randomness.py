@@ -6,6 +6,7 @@ from pwlint.catalog.data import RANDOM_PACKAGES
 from pwlint.catalog.registry import Invocation, calls, member
 from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.heap import BEFORE_ALL
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Foreign, Obj, Value
 from pwlint.summary.file_summary import Routine
@@ -45,6 +46,7 @@ def from_package(c: Invocation) -> Value:
     is_chance = c.name in ("npm:chance", "npm:chance.Chance")
     if c.key == "seed" or (c.args if is_chance else c.key == "Faker" and _may_seed(c)):
         c.m.state(Seeding).is_seeded = True
+        c.m.heap.note_change(BEFORE_ALL)
     if c.key == "seed":
         return _seed(c)
     if is_chance or c.key in _MAKE_GENERATORS or c.key[:1].isupper():

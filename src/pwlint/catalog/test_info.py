@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pwlint.catalog.assertions import History
+from pwlint.catalog.assertions import asserted_at
 from pwlint.catalog.callbacks import Listeners
 from pwlint.catalog.registry import Invocation, calls, fixed_members, member, option_of
 from pwlint.interpreter.branches import condition_of
@@ -92,7 +92,7 @@ def _device(m: Machine, lookup: Foreign) -> Value:
 def _attach(c: Invocation) -> Value:
     path, body = (to_term(c.m, c.option(1, key)) for key in ("path", "body"))
     attach = Attach(label=c.term(0), path=path, body=body)
-    attach.asserted_at = c.m.state(History).asserted_at(c.m, body)
+    attach.asserted_at = asserted_at(c.m, body)
     return c.pending_promise(None, c.record(attach, attach.label))
 
 

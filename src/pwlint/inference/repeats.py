@@ -44,7 +44,10 @@ def _what_it_does(query: OwnQuery | Query, sources: dict[Term, int]) -> Hashable
         fields = fields_of(query.fields)
         if query.action != "create" or any(map(is_reference, fields)) or identity_of(fields):
             return None
-        data = query.connection, *(part if not is_fresh(part) else None for part in fields.values())
+        values = (
+            (name, *literals(part)) if is_fresh(part) else (name, part) for name, part in fields.items()
+        )
+        data = query.connection, *values
     around = [
         (region.site, region.arm, is_fresh(region.condition) or region.condition) for region in query.regions
     ]

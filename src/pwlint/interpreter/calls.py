@@ -10,7 +10,7 @@ from pwlint.interpreter.annotations import value_of_type
 from pwlint.interpreter.branches import condition_of, land, merge
 from pwlint.interpreter.convert import is_symbolic, is_unknown
 from pwlint.interpreter.deferred import new_instance, undeferred
-from pwlint.interpreter.heap import ABSENT
+from pwlint.interpreter.heap import ABSENT, ENTRY_CODE
 from pwlint.interpreter.keywords import arranged
 from pwlint.interpreter.machine import EXECUTORS, Machine, evaluate, execute
 from pwlint.interpreter.members import set_member, stored_member
@@ -110,6 +110,8 @@ def call_closure(
         assume_awaited(m.array(args))
         return m.unknown()
     m.called[function] = m.file = module.path
+    if module.path == m.entry:
+        m.heap.members_read.add(ENTRY_CODE)
     born = m.heap.serial = m.heap.serial + 1
     promise = None
     if function.is_async and not function.is_generator:
@@ -374,6 +376,8 @@ def set_fields(
     scope.slots.update(this=instance, super=cls)
     caller, file = m.frame, m.file
     m.frame, m.file = caller.inner(None, file, args, m.heap.serial), cls.scope.module.path
+    if m.file == m.entry:
+        m.heap.members_read.add(ENTRY_CODE)
     if constructor is not None:
         # Field initialisers may read `this.page` where the constructor declares `readonly page`.
         for key, position in parameter_properties(constructor.node):

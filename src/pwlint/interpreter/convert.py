@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import cast
 
+from pwlint.interpreter.deferred import has_deferred
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import SCALAR_TYPES, Arr, Closure, Foreign, Obj, Promise, Value
+from pwlint.interpreter.values import SCALAR_TYPES, Arr, Class, Closure, Foreign, Obj, Promise, Value
 from pwlint.summary import terms
 from pwlint.summary.file_summary import FUNCTION
 from pwlint.summary.terms import Hole, Op, Term, operation
 
 _DEEPEST_RECORD = 4
+_CONVERSIONS = ("toJSON", "toString", "valueOf")
 _COUNTED_ITEMS = 32
 """A count is told apart by the conditions of its last items, so that a push costs no scan of the list."""
 
@@ -31,7 +33,8 @@ def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
     if depth and type(value) is Arr:
         items = [to_term(m, item, depth - 1) for item in value.values()[: terms.LARGEST_TERM]]
         return operation("some", (count_of(value), *items)) if value.maybes else operation("list", items)
-    if depth and isinstance(value, Obj) and value.cls is None and len(value.slots) < terms.LARGEST_TERM:
+    is_record = isinstance(value, Obj) and depth and (value.cls is None or _is_data(value))
+    if is_record and isinstance(value, Obj) and len(value.slots) < terms.LARGEST_TERM:
         fields = {
             str(key): item if type(item) is str else to_term(m, item, depth - 1)
             for key, item in value.slots.items()
@@ -39,6 +42,20 @@ def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
         known = terms.record(fields)
         return operation("some", (m.draw("unknown"), known)) if value.is_open else known
     return m.draw("unknown")
+
+
+def holes_behind(m: Machine, value: Value) -> list[Hole]:
+    """Those of the value, and of each one that it was got from."""
+    sources = value.lineage() if isinstance(value, Foreign) else [value]
+    return [hole for source in sources for hole in terms.holes(to_term(m, source, depth=1))]
+
+
+def _is_data(instance: Obj) -> bool:
+    """Whether it is sent as its fields, and is no page object."""
+    cls = instance.cls
+    if type(cls) is not Class or has_deferred(instance) or any(map(cls.method, _CONVERSIONS)):
+        return False
+    return not any(type(field) is Foreign and field.is_known for field in dict.values(instance.slots))
 
 
 def _call(value: Foreign) -> str:

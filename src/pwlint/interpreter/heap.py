@@ -6,7 +6,7 @@ from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias, cast
 
-from pwlint.interpreter.values import Arr, Maybe, Obj, Scope, Store, Value
+from pwlint.interpreter.values import Arr, Foreign, Maybe, Obj, Scope, Store, Value
 from pwlint.summary.terms import Term
 
 _LOADING_STARTS = -(10**12)
@@ -14,6 +14,8 @@ _LOADING_STARTS = -(10**12)
 _SERIALS_PER_LOAD = 10**9
 BEFORE_ALL = -(10**18)
 
+ENTRY_CODE = object()
+"""Among the members that a helper has read, it says that code of the entry file has run."""
 ABSENT = cast(Value, object())
 Journal: TypeAlias = dict[tuple[Store, Any], Value]
 
@@ -47,9 +49,13 @@ class Heap:
         """What those cells and arrays hold."""
         self.shared_writes = 0
         """It grows whenever any of that may have changed."""
+        self.member_writes = 0
+        """It grows whenever an object or a list that no open helper has made may have changed."""
         self.library_changes = 0
         self.members_read: set[Hashable] = set()
-        """The names that the innermost helper has read from instances of classes."""
+        """The names that the innermost helper has read from instances of classes, and `ENTRY_CODE`."""
+        self.changed_foreign: set[Foreign] = set()
+        """The values from outside on which code has set a member, and those that they were got from."""
         self.may_be_absent: dict[Value, Term] = {}
         """Objects that one arm of a branch left where the other left nothing, and when they are there."""
         self.passed_over: dict[Value, list[Value]] = {}
@@ -72,9 +78,13 @@ class Heap:
         """Taking a write back counts too, since a helper may give something else after it."""
         if store.born < self.routine_born or store in self.shared_parts:
             self.shared_writes += 1
+        elif type(store) is not Scope and not BEFORE_ALL < self.helper_born <= store.born:
+            self.member_writes += 1
 
     def write(self, store: Store, key: Any, value: Value) -> None:
         born = store.born
+        if type(store) is Foreign:
+            self.changed_foreign.update(store.lineage())
         if born < self.helper_born:
             if type(store) is Obj and type(key) is str and born > self.routine_born > 0:
                 self.members_set.append((store, key))
@@ -87,8 +97,8 @@ class Heap:
             self.kept.setdefault((store, key), store.slots.get(key, ABSENT))
             is_own = type(store) is Scope and store.module.path == self.entry
             (self.own_cells if is_own else self.shared_cells)[store, key] = None
-        elif store in self.shared_parts:
-            self.shared_writes += 1
+        elif type(store) is not Scope:
+            self.count_write(store)
         if value is ABSENT:
             store.slots.pop(key, None)
         else:

@@ -197,6 +197,7 @@ def open_up(m: Machine, value: Obj) -> None:
     if not value.is_open:
         value.is_open = True
         m.heap.note_change(value.born)
+        m.heap.count_write(value)
 
 
 def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned) -> None:

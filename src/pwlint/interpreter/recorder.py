@@ -55,6 +55,11 @@ class Frame(Struct, eq=False):
         return self._chain
 
 
+class Asserted(Struct):
+    subject: Value
+    site: Site
+
+
 class Recorder:
     """The part of the machine that observers see. It cannot run code."""
 
@@ -74,7 +79,8 @@ class Recorder:
         self.frame = Frame(None, None, None, entry, (), 0)
         self.regions: tuple[Region, ...] = ()
         self.jumps: list[tuple[str, Region]] = []
-        self.last_assertion: tuple[Routine, str, Spanned] | None = None
+        self.asserted: list[Asserted] = []
+        """The routine's assertions that end it when they fail."""
 
     def site(self, node: Spanned) -> Site:
         return Site(self.file, node.start, node.end)
@@ -108,9 +114,8 @@ class Recorder:
         effect.serial = self.heap.serial = self.heap.serial + 1
         effect.phase = self.phase
         effect.assertions = self.routine.assertions
-        if self.last_assertion and self.last_assertion[0] is self.routine:
-            _, file, node = self.last_assertion
-            effect.last_assertion = Site(file, node.start, node.end)
+        if self.asserted:
+            effect.last_assertion = self.asserted[-1].site
         self.routine.effects.append(effect)
         return effect
 
@@ -131,8 +136,10 @@ class Recorder:
         self.routine, self.epoch = routine, Epoch(lifetime, origin or self.entry)
         self.heap.routine_born = BEFORE_ALL if routine is self.loading else self.tick()
         self.steps, self.heap.kept = 0, {}
+        asserted, self.asserted = self.asserted, []
         try:
             with self.apart():
                 yield
         finally:
+            self.asserted = asserted
             self.routine, self.heap.routine_born, self.epoch, self.steps, self.heap.kept = saved

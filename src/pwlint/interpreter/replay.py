@@ -15,19 +15,19 @@ from msgspec.structs import replace
 
 from pwlint import ir
 from pwlint.inference.repeats import without_repeats
-from pwlint.interpreter.convert import is_symbolic
-from pwlint.interpreter.heap import ABSENT, BEFORE_ALL
+from pwlint.interpreter.convert import holes_behind, is_symbolic
+from pwlint.interpreter.heap import ABSENT, BEFORE_ALL, ENTRY_CODE
 from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.members import stored_member
 from pwlint.interpreter.naming import NameTexts, naming_call
 from pwlint.interpreter.promises import is_any_waited, starts_late
-from pwlint.interpreter.recorder import Frame
+from pwlint.interpreter.recorder import Asserted, Frame
 from pwlint.interpreter.shapes import Copy, Inputs, NoShape
-from pwlint.interpreter.shared_state import SharedState, shape_of_cells
+from pwlint.interpreter.shared_state import SharedState, holds_own_values, shape_of_cells
 from pwlint.interpreter.site_recorder import SiteChanges, SiteCounts, waiting_on
 from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Spanned, Value
-from pwlint.source import Site
 from pwlint.summary.effects import OWN_FIELDS, AnyEffect, Region
-from pwlint.summary.terms import holes, is_fresh
+from pwlint.summary.terms import Term, holes, is_fresh, operation
 
 _WORTH_KEEPING = 8
 """In serials, of which a call takes about one per value that it makes."""
@@ -60,10 +60,11 @@ class _Run(NamedTuple):
     result: Value
     is_promised: bool
     members: list[tuple[Obj, str, Value]]
+    answer_parts: list[Foreign]
     effects: list[_Recorded]
     jumps: list[tuple[str, Region]]
     assertions: int
-    last_assertion: tuple[str, Spanned] | None
+    asserted: list[Asserted]
     site_changes: SiteChanges
     drawn_fields: list[list[str]]
     """Those of each effect. The first replay fills it, since most runs have none."""
@@ -77,18 +78,21 @@ class _Before(Struct, gc=False):
     promised: int
     jumps: int
     assertions: int
+    asserted: int
     sites: SiteCounts
 
 
 class _Helper:
     """What a function's calls have shown so far. `read` are the members of instances that any has read."""
 
-    __slots__ = ("is_compared", "is_too_costly", "read", "runs", "tries")
+    __slots__ = ("is_compared", "read", "runs", "too_costly", "tries")
 
     def __init__(self) -> None:
         self.runs: dict[Hashable, _Run] = {}
         self.read: set[Hashable] = set()
-        self.is_compared = self.is_too_costly = False
+        self.is_compared = False
+        self.too_costly: set[bool] = set()
+        """Whether the arguments were constants, for the calls that took long and gave nothing known."""
         self.tries = _FIRST_TRIES
         """How many more calls may be compared or recorded in vain."""
 
@@ -105,14 +109,15 @@ def call_once(
     heap, routine, function = m.heap, m.routine, closure.node
     helper, first, compared = m.state(Replays).helpers.get(function), len(routine.effects), None
     if helper is not None:
-        if helper.is_too_costly:
+        if helper.too_costly and _are_constants(args) in helper.too_costly:
             return m.unknown()
         if helper.is_compared and helper.tries > 0:
             compared = _compare(m, closure, this, args, helper.read, first)
-            if compared and (known := helper.runs.get(compared[0])):
+            known = compared and helper.runs.get(compared[0])
+            if compared and known and (copies := _copies_for(m, known, compared[1])):
                 helper.tries += _TRIES_PER_REPLAY
                 heap.members_read |= helper.read
-                return _replay(m, known, compared[1], args, node)
+                return _replay(m, known, copies, args, node)
 
     oldest, outer_born, outer_read, outer_set = (
         heap.oldest_change,
@@ -123,7 +128,9 @@ def call_once(
     start = heap.oldest_change = heap.helper_born = heap.serial = heap.serial + 1
     heap.members_read, heap.members_set = set(), []
     read, members_set = heap.members_read, heap.members_set
-    before = _Before(first, m.steps, len(m.promised), len(m.jumps), routine.assertions, m.sites.counts())
+    before = _Before(
+        first, m.steps, len(m.promised), len(m.jumps), routine.assertions, len(m.asserted), m.sites.counts()
+    )
     result = run()
     has_changed = heap.oldest_change < start
     heap.oldest_change, heap.helper_born = min(oldest, heap.oldest_change), outer_born
@@ -139,7 +146,8 @@ def call_once(
     if has_changed or not all(effect.is_replayable for effect in routine.effects[first:]):
         return result
     if m.steps - before.steps > _COSTLIEST_VALUE and not members_set:
-        helper.is_too_costly = _only_computes(m, function, args, before) and is_symbolic(result)
+        if _only_computes(m, function, args, before) and is_symbolic(result):
+            helper.too_costly.add(_are_constants(args))
     helper.is_compared = True
     if helper.tries and (compared is None or not read <= helper.read):
         helper.read |= read
@@ -150,6 +158,10 @@ def call_once(
         if recorded := _record(m, function, compared[1], made, before, result, members_set):
             helper.runs[compared[0]] = recorded
     return result
+
+
+def _are_constants(args: Sequence[Value]) -> bool:
+    return all(isinstance(arg, (str, int, float)) for arg in args)
 
 
 def _only_computes(m: Machine, function: ir.Function, args: Sequence[Value], before: _Before) -> bool:
@@ -170,6 +182,7 @@ def _record(
 ) -> _Run | None:
     routine, effects = m.routine, m.routine.effects[before.effects :]
     value = result.value if type(result) is Promise and function.is_async else result
+    answer_parts = _parts_read(inputs)
     members = {(owner, key): dict.get(owner.slots, key, ABSENT) for owner, key in members_set}
     if not all(owner in inputs.parts and member is not ABSENT for (owner, _), member in members.items()):
         return None
@@ -179,7 +192,9 @@ def _record(
     if len(effects) > _FEW_EFFECTS:
         effects = routine.effects[before.effects :] = without_repeats(effects, held.serials)
     # The caller may change what it gets, so the record is a copy.
-    kept = Copy(m, inputs, inputs, made, 0)
+    kept = Copy(m, inputs, inputs, made)
+    for part in answer_parts:
+        kept.pair(part, part)
     recorded = _recorded(
         m, effects, dict(m.promised[before.promised :]), result, before.assertions, made, kept
     )
@@ -192,13 +207,27 @@ def _record(
         kept.value(value),
         value is not result,
         [(owner, key, kept.value(member)) for (owner, key), member in members.items()],
+        answer_parts,
         recorded,
         [(kind, kept.region(region)) for kind, region in m.jumps[before.jumps :] if effects],
         assertions,
-        m.last_assertion[1:] if m.last_assertion and assertions else None,
+        [Asserted(_draws_in(m, later.subject), later.site) for later in m.asserted[before.asserted :]],
         m.sites.site_changes(before.sites, result),
         [],
     )
+
+
+def _parts_read(inputs: Inputs) -> list[Foreign]:
+    """The members of unknown inputs that code has read, each after its owner. Each is a draw of its own."""
+    found = [part for part in inputs.parts if type(part) is Foreign and part.slots and not part.is_known]
+    owners = len(found)
+    for owner in found:
+        found += (part for part in owner.slots.values() if type(part) is Foreign and part.owner is owner)
+    return found[owners:]
+
+
+def _draws_in(m: Machine, subject: Value) -> Term:
+    return operation("list", dict.fromkeys(holes_behind(m, subject)))
 
 
 def _compare(
@@ -217,14 +246,14 @@ def _compare(
         # The call can name a path only if it is given all that was drawn for it.
         if all(hole.lifetime != "attempt" or hole.serial in inputs.serials for hole in holes(path)):
             shapes.append(inputs.shape(path))
-    if heap.own_cells and (inputs.has_older or m.entry in (closure.scope.module.path, *inputs.files)):
+    if heap.own_cells and ENTRY_CODE in read:
         with_cells = inputs.copy()
         with_cells.read, with_cells.routine_born = read, BEFORE_ALL
         try:
             shapes.append(shape_of_cells(m, heap.own_cells, with_cells))
             inputs, with_cells.routine_born = with_cells, heap.routine_born
         except NoShape:
-            shapes.append(heap.shared_writes)
+            shapes.append((heap.shared_writes, holds_own_values(m, heap.own_cells) and heap.member_writes))
     key = closure.scope, state, heap.library_changes, m.sites.setting(m), begun, len(args), *shapes
     return key, inputs
 
@@ -283,8 +312,18 @@ def _has_draws(field: Any) -> bool:
     return is_fresh(field) if parts is None else any(map(_has_draws, parts))
 
 
-def _replay(m: Machine, run: _Run, inputs: Inputs, args: Sequence[Value], node: Spanned) -> Value:
-    copies = Copy(m, run.inputs, inputs, run.made, m.heap.serial + 1 - run.made.start)
+def _copies_for(m: Machine, run: _Run, inputs: Inputs) -> Copy | None:
+    """None if the first call was given a value and a member of it, and this one two unrelated values."""
+    copies = Copy(m, run.inputs, inputs, run.made)
+    for part in run.answer_parts:
+        own = stored_member(m, copies.value(part.owner), part.key)
+        if type(own) is not Foreign or not copies.pair(part, own):
+            return None
+    return copies
+
+
+def _replay(m: Machine, run: _Run, copies: Copy, args: Sequence[Value], node: Spanned) -> Value:
+    copies.shift = m.heap.serial + 1 - run.made.start
     m.heap.serial += len(run.made)
     result = copies.value(run.result)
     for owner, key, member in run.members:
@@ -294,8 +333,7 @@ def _replay(m: Machine, run: _Run, inputs: Inputs, args: Sequence[Value], node: 
     if run.effects:
         _repeat_effects(m, run, copies, m.frame.inner(node, m.file, args, m.heap.serial), result)
     m.routine.assertions += run.assertions
-    if run.last_assertion:
-        m.last_assertion = m.routine, *run.last_assertion
+    m.asserted += [Asserted(copies.value(first.subject), first.site) for first in run.asserted]
     m.sites.repeat(run.site_changes, result)
     if run.assertions and m.sites.is_thorough:
         m.sites.note_check(m, node, is_assertion=True, is_direct=False)
@@ -304,8 +342,7 @@ def _replay(m: Machine, run: _Run, inputs: Inputs, args: Sequence[Value], node: 
 
 def _repeat_effects(m: Machine, run: _Run, copies: Copy, call: Frame, result: Value) -> None:
     routine, chain = m.routine, call.chain()
-    last = m.last_assertion if m.last_assertion and m.last_assertion[0] is routine else None
-    asserted_at = Site(last[1], last[2].start, last[2].end) if last else None
+    asserted_at = m.asserted[-1].site if m.asserted else None
     if not run.drawn_fields:
         run.drawn_fields.extend(_drawn_fields(recorded.effect) for recorded in run.effects)
     for (recorded, texts, is_late), drawn_fields in zip(run.effects, run.drawn_fields, strict=True):

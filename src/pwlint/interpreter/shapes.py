@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Container, Hashable, Iterable, Set
 from typing import Any
 
 from pwlint.interpreter.deferred import Members, has_deferred, new_instance
@@ -22,20 +22,18 @@ class NoShape(Exception):
 class Inputs:
     """The values in some arguments that have an identity, and the serials of the draws in them, in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, changed_foreign: Container[Foreign]) -> None:
+        self._changed_foreign = changed_foreign
         self.parts: dict[Value, int] = {}
         self.serials: dict[int, int] = {}
-        self.files: set[str] = set()
-        """Whose code the values hold."""
         self.read: Set[Hashable] | None = None
         """The members of instances that count, unless all do."""
         self.routine_born = BEFORE_ALL
         """An object that is older stands for itself, since what routines change in it is shared state."""
-        self.has_older = False
 
     def copy(self) -> Inputs:
-        inputs = Inputs()
-        inputs.parts, inputs.serials, inputs.files = self.parts.copy(), self.serials.copy(), self.files.copy()
+        inputs = Inputs(self._changed_foreign)
+        inputs.parts, inputs.serials = self.parts.copy(), self.serials.copy()
         inputs.routine_born = self.routine_born
         return inputs
 
@@ -50,12 +48,10 @@ class Inputs:
         if value is None or isinstance(value, (int, float)):
             return type(value).__name__, value
         if isinstance(value, (Class, Closure)) and value.born < 0:
-            self.files.add(value.scope.module.path)
             return value
         if value in self.parts:
             return self.parts[value]
         if isinstance(value, (Obj, Arr, Closure)) and value.born < self.routine_born:
-            self.has_older = True
             return value
         self.parts[value] = len(self.parts)
         if depth and isinstance(value, Obj):
@@ -66,8 +62,6 @@ class Inputs:
 
     def _object(self, value: Obj, depth: int) -> Hashable:
         slots = value.slots
-        if value.cls is not None:
-            self.files.update([cls.scope.module.path for cls in value.cls.lineage()])
         if type(slots) is Members and self.read is not None:
             members: Iterable[Value] = [
                 slots[key] for key in filter(self.read.__contains__, dict.keys(slots))
@@ -85,10 +79,13 @@ class Inputs:
             return value
         if value in self.parts:
             return self.parts[value]
+        if value.slots and value in self._changed_foreign:
+            raise NoShape
         self.parts[value] = len(self.parts)
         number = self.serials.setdefault(value.born, len(self.serials))
         if not value.is_known:
-            return number, value.name, value.mark, value.package, self._numbered(value.source)
+            mark = None if value.slots else value.mark
+            return number, value.name, mark, value.package, self._numbered(value.source)
         if value.slots:
             return value
         # A locator's text says what clicking it does.
@@ -109,18 +106,23 @@ class Copy:
     `made` holds the serials that the first call used up, and the copies have them moved by `shift`.
     """
 
-    def __init__(self, m: Machine, old: Inputs, new: Inputs, made: range, shift: int) -> None:
+    def __init__(self, m: Machine, old: Inputs, new: Inputs, made: range) -> None:
         self._m = m
         self._made = made
-        self._shift = shift
+        self.shift = 0
         self._copies = dict(zip(old.parts, new.parts, strict=True))
         self._serials = dict(zip(old.serials, new.serials, strict=True))
         self._regions: dict[int, Region] = {}
         self._ops: dict[int, Op] = {}
         """By the `id` of the original, which the record of the call keeps alive."""
 
+    def pair(self, old: Foreign, new: Foreign) -> bool:
+        """False if another value already stands for the old one."""
+        self._copies.setdefault(old, new)
+        return self._serials.setdefault(old.born, new.born) == new.born
+
     def serial(self, old: int) -> int:
-        return old + self._shift if old in self._made else self._serials.get(old, old)
+        return self._serials.get(old) or (old + self.shift if old in self._made else old)
 
     def region(self, old: Region) -> Region:
         if old.serial not in self._made:
@@ -146,7 +148,7 @@ class Copy:
 
     def _hole(self, hole: Hole) -> Hole:
         old = hole.serial
-        serial = old + self._shift if old in self._made else self._serials.get(old, old)
+        serial = self._serials.get(old) or (old + self.shift if old in self._made else old)
         return Hole(hole.kind, "attempt", hole.origin, serial, hole.source)
 
     def _op(self, op: Op) -> Op:
@@ -175,7 +177,10 @@ class Copy:
             copy = self._copies[value] = (
                 new_instance(m, value.cls, born) if value.cls else type(value)({}, born)
             )
-            copy.slots.update({key: self.value(item) for key, item in dict.items(value.slots)})
+            items = dict.items(value.slots)
+            copy.slots.update(
+                {key if type(key) is str else self.value(key): self.value(item) for key, item in items}
+            )
             copy.is_open, copy.is_map, copy.literal = value.is_open, value.is_map, value.literal
         elif type(value) is Arr:
             array = self._copies[value] = Arr((), self.serial(value.born))
@@ -185,12 +190,16 @@ class Copy:
             array.items, array.literal = tuple(map(self.value, value.items)), value.literal
         else:
             owner, args = self.value(value.owner), value.args
+            if value in self._copies:  # It is among its owner's members.
+                return self._copies[value]
             if value.is_known:
                 args = args and [self.value(each) for each in args]
             born = self.serial(value.born)
             made = Foreign(value.name, born, m.epoch, value.is_known, owner, value.key, args)
             self._copies[value], made.package, made.mark = made, value.package, value.mark
             made.source = self.term(value.source)
+            for key, member in value.slots.items():
+                made.slots[key] = self.value(member)
         if value in m.heap.may_be_absent:
             m.heap.may_be_absent[self._copies[value]] = self.term(m.heap.may_be_absent[value])
         return self._copies[value]
