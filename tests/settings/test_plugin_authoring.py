@@ -1,5 +1,6 @@
 """What the author of a team's rule meets: watches, arguments, imports, options and crashes."""
 
+import json
 import sys
 
 import pytest
@@ -51,6 +52,11 @@ def echo(said="call.callee", watches=("Page.goto",), imports=""):
         ("context.addCookies", "BrowserContext.addCookies"),
         ("testInfo.attach", "TestInfo.attach"),
         ("fs.rmSyncc", "fs.rmSync"),
+        ("fs.rmSinc", "fs.rmSync"),
+        ("test.slwo", "test.slow"),
+        ("expect.toHaveScreenshot", "toHaveScreenshot"),
+        ("PageAssertions.toHaveScreenshots", "toHaveScreenshot"),
+        ("@playwright/test#expect", "expect"),
         ("LoginPage.signIn", "signIn"),
         ("requests.post", "requests#post"),
         ("support/api.ts#createUser", "createUser"),
@@ -62,7 +68,9 @@ def test_a_watch_that_cannot_match_gets_the_right_spelling(wrong, right):
     assert flaw_in_watch(right) is None
 
 
-@pytest.mark.parametrize("entry", ["fs.chmodSync", "fs.outputJson", "Page.$$", "test.step", "chart.js#draw"])
+@pytest.mark.parametrize(
+    "entry", "fs.chmodSync fs.outputJson fs.copySync Page.$$ test.step expect.poll chart.js#draw".split()
+)
 def test_rarer_watches_are_taken(entry):
     assert flaw_in_watch(entry) is None
 
@@ -251,6 +259,46 @@ def test_a_crash_names_the_line_in_the_plugin(project, said, place):
     code, out, err = project.run("check")
     assert code == 2
     assert place in out + err
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ("site=call.site", "site=call", "such as `call.site`, and not a `Call` (at lint/echo.py:11)"),
+        ("yield", "return", "must `yield` each finding, or return a list of them (at lint/echo.py:9)"),
+        ("watches", "watch", "has `watch` but no `watches`"),
+    ],
+)
+def test_a_slip_in_a_rule_is_named(project, right, wrong, said):
+    project.write({"lint/echo.py": echo()["lint/echo.py"].replace(right, wrong)})
+    code, out, err = project.run("check")
+    assert code == 2
+    assert said in out + err
+
+
+def test_what_a_rule_prints_stays_out_of_the_report(project):
+    project.write(echo("print('checking') or 'found'", imports="print('loading')"))
+    _, out, err = project.run("check --output-format json")
+    assert [finding["message"] for finding in json.loads(out)["findings"]] == ["found"]
+    assert "loading" in err and "checking" in err
+
+
+def test_a_plugin_that_is_no_file_is_named(project):
+    project.write({**echo(), "pwlint.toml": "plugins = ['lint']"})
+    assert "plugin lint is no file; list each Python file" in project.refusal()
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ("[severity]\nbaseline = 'b.json'", "move `baseline` above the first table"),
+        ("[per-file-ignores]\nstrict = true", "move `strict` above the first table"),
+        ("required-version = 0.2", 'must stand in quotes, as in `"0.2"`'),
+    ],
+)
+def test_a_slip_in_the_settings_says_what_to_write(project, settings, said):
+    project.write({"pwlint.toml": settings})
+    assert said in project.refusal()
 
 
 @pytest.mark.parametrize("text", ["\n1 / 0", "\ndef ("])

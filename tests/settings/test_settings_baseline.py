@@ -307,6 +307,22 @@ def test_a_collision_follows_either_side_and_admits_no_new_writer(project, names
     assert project.found(USE, "rule") == ["shared-file-path"]
 
 
+def test_identical_files_follow_the_folders_with_the_likest_names(project):
+    accept(project, {"jwt/a.spec.ts": FAULTY, "oidc/a.spec.ts": FAULTY})
+    move(project, {"jwt/a.spec.ts": "jwt2/a.spec.ts", "oidc/a.spec.ts": "an-oidc/a.spec.ts"})
+
+    assert "jwt/a.spec.ts to jwt2/a.spec.ts" in " ".join(project.report(f"{USE} --prune-baseline")["notes"])
+
+
+def test_a_flag_that_keeps_entries_from_being_stale_is_named(project):
+    accept(project, {"a.spec.ts": FAULTY})
+    project.write({"a.spec.ts": REPAIRED})
+
+    code, _, err = project.run(f"check {USE} --fail-on-stale --exclude vendor")
+    assert code == 0
+    assert "Set `exclude` in the settings instead" in err
+
+
 def test_a_moved_helper_is_followed(project):
     helper = f"export async function log(info) {{\n  {ATTACH}\n}}\n"
     using = "import {{ log }} from './{}';\n".format

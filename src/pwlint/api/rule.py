@@ -42,6 +42,12 @@ class Finding:
     address: Address | None = None
     basis: Basis = "modelled"
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.site, Site):
+            raise TypeError(
+                f"`site` takes a `Site`, such as `call.site`, and not a `{type(self.site).__name__}`"
+            )
+
     @property
     def runner(self) -> str:
         is_pytest = self.launch.runner is PYTEST if self.launch else self.site.is_python

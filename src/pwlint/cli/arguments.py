@@ -26,6 +26,7 @@ class Parser(argparse.ArgumentParser):
             if word.startswith("-"):
                 flag = word.partition("=")[0]
                 match = closest(flag, self.flags)
+                match = "--color never" if flag == "--no-color" and match else match
                 advice = f"did you mean `{match}`?" if match else f"see `{self.prog} --help`"
                 raise UsageError(f"unknown flag `{flag}`; {advice}")
         if surplus:

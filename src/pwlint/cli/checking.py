@@ -160,6 +160,15 @@ def _verdict(report: Report, options: Options, settings: Settings) -> ExitCode:
     if not _is_unrelated(report, options):
         if is_incomplete(report.problems, report.tests, settings.fail_on_problems):
             return ExitCode.NOT_DONE
+    if settings.fail_on_stale and (options.exclude or options.playwright_configs):
+        flag, key = (
+            ("--exclude", "exclude") if options.exclude else ("--playwright-config", "playwright-config")
+        )
+        print(
+            f"note: with `{flag}`, a baseline's finding may only be out of sight, so `--fail-on-stale` "
+            f"passes it. Set `{key}` in the settings instead.",
+            file=sys.stderr,
+        )
     if settings.fail_on_stale and report.stale and not report.crashed:
         sys.stdout.flush()
         print(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Iterable
 from itertools import groupby
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 SUMMARY = "list the rules, or show one's page"
 FORMATS = ("full", "json")
+_LINK_TO_THE_MANUAL = re.compile(r"\[([^\]]+)\]\(([\w-]+\.md)[^)]*\)")
 
 
 def build_parser() -> Parser:
@@ -99,6 +101,8 @@ def _runners_in_columns(rule: Rule) -> str:
 
 
 def _page(rule: Rule) -> str:
+    from pwlint.engine.registry import load_rules
+
     state = _default_state(rule)
     runners = ", ".join(rule.runners)
     facts = f"Family: {rule.family}. Severity: {rule.severity}. Runners: {runners}. It is {state}."
@@ -106,4 +110,5 @@ def _page(rule: Rule) -> str:
         f"`{name}` ({json.dumps(value, default=str)})" for name, value in rule.options.items()
     )
     facts += f"\nOptions, with their defaults: {options}." if options else ""
-    return f"# {rule.name}\n\n{facts}\n\n{rule.page.strip()}"
+    page = _LINK_TO_THE_MANUAL.sub(r"\1 (`docs/\2` in pwlint's repository)", rule.page.strip())
+    return f"# {rule.name}\n\n{facts}\n\n{page if rule.name in load_rules() else rule.page.strip()}"

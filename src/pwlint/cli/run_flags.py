@@ -32,8 +32,8 @@ def add_run_flags(parser: Parser) -> argparse._ArgumentGroup:
     inputs.add_argument(
         "--fail-on-problems",
         action=argparse.BooleanOptionalAction,
-        help="exit 2 for any problem and for no tests, or for none (default: for a problem in a spec, "
-        "a config or a file that they import)",
+        help="exit 2 if anything could not be checked, or no test was found; with `--no-`, never "
+        "(default: only if a spec, a config or a file that they import could not be checked)",
     )
 
     what_if = parser.add_argument_group("what if the suite ran")

@@ -6,6 +6,7 @@ import os
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -156,7 +157,15 @@ class Baseline:
             and (signs := _signs_of_a_move(entry, instance)) >= 2
         ]
         votes = Counter(match[:2] for match in matches)
-        matches.sort(key=lambda match: (match[2], _shared_ending(*match[:2]), votes[match[:2]]), reverse=True)
+        ranks = {
+            (old, new): (
+                _shared_ending(old, new),
+                count,
+                SequenceMatcher(None, old, self._relative(new)).ratio(),
+            )
+            for (old, new), count in votes.items()
+        }
+        matches.sort(key=lambda match: (match[2], ranks[match[:2]]), reverse=True)
         for old, new, _, instance, index in matches:
             if self._pair(instance, index):
                 self._renamed.setdefault(old, new)

@@ -12,12 +12,15 @@ from pwlint.source import Problem, Site
 _NOT_A_RULES = {"pwlint", "msgspec", *sys.stdlib_module_names}
 
 
-def crash_of(what: str, error: BaseException) -> Problem:
-    return Problem(Site("", 0, 0), "rule-crash", f"{what} crashed: {described(error)}")
+def crash_of(what: str, error: BaseException, culprit: object = None) -> Problem:
+    return Problem(Site("", 0, 0), "rule-crash", f"{what} crashed: {described(error, culprit)}")
 
 
-def described(error: BaseException) -> str:
-    """One line. The place is the last that the rule's own package reached, and not one inside a library."""
+def described(error: BaseException, culprit: object = None) -> str:
+    """One line. The place is the last that the rule's own package reached, and not one inside a library.
+
+    If the error came after the rule's code had ended, it is the start of the function `culprit`.
+    """
     if isinstance(error, SyntaxError) and error.filename and os.path.isfile(error.filename):
         return f"{type(error).__name__}: {error.msg} (at {_shown(error.filename)}:{error.lineno})"
     places = [
@@ -26,6 +29,8 @@ def described(error: BaseException) -> str:
     ]
     own = next((package for package, _, _ in places if package not in _NOT_A_RULES), None)
     where = [f" (at {_shown(file)}:{line})" for package, file, line in places if package == own]
+    if not where and (code := getattr(culprit, "__code__", None)):
+        where = [f" (at {_shown(code.co_filename)}:{code.co_firstlineno})"]
     return f"{type(error).__name__}: {' '.join(str(error).split())}{where[-1] if where else ''}"
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import redirect_stdout
 
 from msgspec import Struct, field
 
@@ -58,10 +60,14 @@ def _merged(rule: Rule, findings: Iterable[Finding]) -> list[Cause]:
 
 def run_rule(rule: Rule, suite: Suite) -> tuple[list[Cause], list[Problem]]:
     try:
-        findings = rule.check(suite.limited_to(rule.watches, rule.surveys))
-        return _merged(rule, (finding for finding in findings if finding.runner in rule.runners)), []
+        # What a rule prints must not end up in a report.
+        with redirect_stdout(sys.stderr):
+            findings = rule.check(suite.limited_to(rule.watches, rule.surveys))
+            if findings is None or isinstance(findings, Finding):
+                raise TypeError("`check` must `yield` each finding, or return a list of them")
+            return _merged(rule, (finding for finding in findings if finding.runner in rule.runners)), []
     except (Exception, SystemExit) as error:
-        return [], [crash_of(f"the rule `{rule.name}`", error)]
+        return [], [crash_of(f"the rule `{rule.name}`", error, rule.check)]
 
 
 def most_specific(causes: Sequence[Cause], silenced: Sequence[Cause] = ()) -> list[Cause]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import redirect_stdout
 from types import ModuleType
 from typing import NamedTuple
 
@@ -34,13 +37,20 @@ def add_local(known: dict[str, Rule], path: str, cwd: str) -> LocalPlugin:
     """Runs the file."""
     from pwlint.engine.plugin_files import PluginFiles
 
+    name = posixpath.relpath(path, cwd)
+    if not os.path.isfile(path):
+        raise UsageError(
+            f"plugin {name} is no file; list each Python file under `plugins`, "
+            "and an installed package under `required-plugins`"
+        )
     source = PluginFiles(path)
-    return LocalPlugin(_add(known, posixpath.relpath(path, cwd), source.run), source.files)
+    return LocalPlugin(_add(known, name, source.run), source.files)
 
 
 def _add(known: dict[str, Rule], plugin: str, load: Callable[[], object]) -> set[str]:
     try:
-        rules = list(_rules_of(load()))
+        with redirect_stdout(sys.stderr):
+            rules = list(_rules_of(load()))
     except (Exception, SystemExit) as error:
         raise UsageError(f"plugin {plugin} failed to load: {described(error)}") from None
     if not rules:
@@ -74,6 +84,9 @@ def _flaw(rule: Rule, known: Mapping[str, Rule]) -> str | None:
         words = getattr(rule, attribute)
         if not isinstance(words, tuple | list) or not all(isinstance(word, str) for word in words):
             return f"needs a tuple of strings as `{attribute}`"
+    for attribute, value in vars(type(rule)).items():
+        if attribute.startswith("watch") and isinstance(value, tuple | list) and value and not rule.watches:
+            return f"has `{attribute}` but no `watches`, so it would see no call; write `watches`"
     return flaw_in_watches(rule)
 
 

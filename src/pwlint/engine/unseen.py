@@ -20,7 +20,7 @@ _WITHOUT_A_SUITE: dict[Kind, str] = {
     "unmatched": "No Playwright config matches {files}, so the tests there are not checked. "
     "See `testDir` and `testMatch`.",
     "unit test": "The tests in {files} do not use Playwright.",
-    "excluded": "The `exclude` setting leaves out {files}.",
+    "excluded": "`exclude` leaves out {files}.",
 }
 
 

@@ -6,11 +6,13 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 
+from pwlint.catalog.data import PACKAGES
 from pwlint.playwright_table import table
 from pwlint.summary.python_names import RENAMED
 
 _IDENTIFIER = re.compile(r"[\w$]+")
 _FILE = re.compile(r"^\.|\.(?:[cm]?tsx?|py)$")
+_ASSERTION = re.compile(r"expect(?:\.\w+)*|\w+Assertions")
 _FIXTURES = {"request": "APIRequestContext", "context": "BrowserContext", "info": "TestInfo"}
 _FILE_FUNCTIONS = """access appendFile chmod chown close copyFile cp exists fchmod fchown fdatasync fstat
     fsync ftruncate futimes glob lchmod lchown link lstat lutimes mkdir mkdtemp open opendir read readFile
@@ -27,10 +29,10 @@ _NODE_FUNCTIONS = {
 }
 _OTHER_OWNERS = frozenset(
     """Array Buffer Date JSON Math Number Object Promise Reflect String URL axios console crypto expect
-    expectation http https lodash module net os path performance process py stream test url util""".split()
+    expectation http https lodash module net os path performance process py stream url util""".split()
 )
 """Their functions are not listed, so any name is taken."""
-_NEAR = 0.85
+_NEAR = 0.82
 
 
 def flaw_in_watch(entry: str) -> str | None:
@@ -45,8 +47,15 @@ def flaw_in_watch(entry: str) -> str | None:
         return f"names a file, where only a package can stand; write `{name}`"
     if mark and owner:
         return f"has more than a function's name after the `#`; write `{source}#{name}`"
+    if mark and PACKAGES.get(source) == "pw":
+        return f"names Playwright's own package, which is not needed; write `{name}`"
     if not owner:
         return None
+    if name.startswith("to") and _ASSERTION.fullmatch(owner):
+        meant = _nearest(name, table().matchers, _NEAR) or name
+        return f"names a matcher, which stands alone; write `{meant}`"
+    if owner.partition(".")[0] == "test":
+        return _flaw_in_test_function(path)
     if owner in _NODE_FUNCTIONS:
         return _flaw_in_node_function(owner, name)
     if owner.partition(".")[0] in _OTHER_OWNERS:
@@ -63,6 +72,16 @@ def _flaw_in_node_function(module: str, name: str) -> str | None:
     if name in known or f"{module}.{name}" in CALLS or not (meant := _nearest(name, known, _NEAR)):
         return None
     return f"is not a function of Node; did you mean `{module}.{meant}`?"
+
+
+def _flaw_in_test_function(path: str) -> str | None:
+    """A name that resembles none may be a newer Playwright's."""
+    import pwlint.runners.entries  # noqa: F401 - fills `CALLS`
+    from pwlint.catalog.registry import CALLS
+
+    known = [name.removeprefix("test.") for name in CALLS if name.startswith("test.")]
+    meant = path not in CALLS and _nearest(path.removeprefix("test."), known, 0.7)
+    return f"is not a function of Playwright's `test`; did you mean `test.{meant}`?" if meant else None
 
 
 def _flaw_in_method(owner: str, name: str) -> str | None:

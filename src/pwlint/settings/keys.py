@@ -82,11 +82,20 @@ _ADDING: dict[str, Callable[[Value], list[object]]] = {
 KEYS = ("extend", "select", "extend-select", "ignore", *_REPLACING, *_ADDING)
 
 
+def _refuse_misplaced_keys(table: Value) -> None:
+    """In TOML, a key below a table's heading belongs to that table. A folder may be called `plugins`."""
+    for key, value in table.table().items():
+        if key in KEYS and not (table.key.endswith("per-file-ignores") and type(value.raw) is list):
+            raise value.error(f"stands below `[{table.key}]`; move `{key}` above the first table")
+
+
 def laid_over(base: Settings, table: Mapping[str, Value], path: str) -> Settings:
     changes: dict[str, object] = {}
     origins = dict(base.origins)
     for key, value in table.items():
         attribute = key.replace("-", "_")
+        if key in ("severity", "per-file-ignores") and type(value.raw) is dict:
+            _refuse_misplaced_keys(value)
         if value.raw:
             origins[key] = value.origin
         if key in _REPLACING:

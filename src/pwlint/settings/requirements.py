@@ -45,6 +45,8 @@ def required_version(value: Value) -> str:
     """Refuses a run by any other version."""
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+    if type(value.raw) in (int, float):
+        raise value.error(f'must stand in quotes, as in `"{value.raw}"`')
     text = value.text().strip()
     try:
         allowed = SpecifierSet(f"=={text}" if text[0].isdigit() else text)
@@ -82,5 +84,6 @@ def refuse_missing_plugins(required: Iterable[RequiredPlugin]) -> None:
             state = f"version {version} is installed" if version else "no such plugin is installed"
             raise UsageError(
                 f"{plugin.origin} is `{plugin.name}{plugin.versions}`, but {state}; "
-                "install it in pwlint's environment, or pass `--no-plugins` to check without it"
+                f"install {'a matching one' if version else 'it'} in pwlint's environment, "
+                "or pass `--no-plugins` to check without it"
             )
