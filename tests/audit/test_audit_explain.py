@@ -54,7 +54,11 @@ def test_a_reported_line_shows_its_effect_address_executions_and_launch(explain,
     [
         (spec("Math.random()"), {}, ["No rule finds a fault", "taken anew in each attempt", "is cold"]),
         (spec("require('ids').next()"), {}, ["it may be unique, so it gives no finding", "is unresolved"]),
-        (spec("'x'"), {"config": "workers: 2"}, ["because it is latent", "is warm", "only one test"]),
+        (
+            spec("'x'"),
+            {"config": "workers: 2"},
+            ["because it takes more workers", "is warm", "only one test"],
+        ),
         (spec("'x'", "test.skip"), {}, ["none: the test is skipped"]),
         (
             spec("'x'", comment="// pwlint-disable-line shared-file-path"),

@@ -45,9 +45,9 @@ def test_on_one_worker_the_answer_says_how_to_ask_about_more(run, tmp_path):
 
 def test_the_terminal_has_the_parallelism_and_seven_rows(run, tmp_path):
     text = run(shutil.copytree(ROOT / "corpus" / "demo", tmp_path / "demo")).out
-    lines = text[text.index("Holds for") :].splitlines()
+    lines = text[text.index("Checked for") :].splitlines()
 
-    assert lines[1].startswith("Holds for 4 workers, no shards, 2 retries, fully parallel")
+    assert lines[1].startswith("Checked for 4 workers, no shards, 2 retries, fully parallel")
     assert [re.split(r"\s{2,}", line)[0] for line in lines[4:11]] == TITLES
     assert [re.split(r"\s{2,}", line)[-1] for line in lines[4:8]] == ["hot", "hot", "hot", "warm"]
     assert "      Held apart   the lock `card-gateway` (`tests/checkout.spec.ts:9`)" in lines

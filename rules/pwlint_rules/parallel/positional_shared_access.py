@@ -10,7 +10,7 @@ _WORDING = {
     ),
     "position": ("relies on the order of", "find the record by its own name or id, and not by its position"),
     "empty": (
-        "expects nothing in",
+        "expects to find no rows in",
         "mock the list's request, or use the list of a parent record that this test has created",
     ),
 }

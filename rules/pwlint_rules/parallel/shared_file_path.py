@@ -1,6 +1,18 @@
 from collections.abc import Iterator
 
-from pwlint.api import Conflict, Effect, FileEffect, Finding, Note, Rule, Site, Suite, callers, kinds, pieces
+from pwlint.api import (
+    Conflict,
+    Effect,
+    FileEffect,
+    Finding,
+    Note,
+    Rule,
+    Site,
+    Suite,
+    callers,
+    kinds,
+    pieces,
+)
 from pwlint.api.effects import literals, paths
 from pwlint.api.fixes import MoveToTestFolder, address_of, is_inside_tests
 from pwlint.api.results import (
@@ -218,9 +230,15 @@ def _latent(file: SharedFile) -> Finding:
         else "a second test or project would overwrite it"
     )
     write = file.writers[-1]
+    message = f"`{file.name}` is a fixed path; {breaks}"
+    if kinds(write.effect.path) & {"title", "titlePath"} and "project" not in kinds(write.effect.path):
+        project = file.launch.words.project
+        message = (
+            f"`{file.name}` has the test's title but not its {project}; a second {project} would overwrite it"
+        )
     return Finding(
         site=write.effect.site,
-        message=f"`{file.name}` is a fixed path; {breaks}",
+        message=message,
         label="safe only with the current workers, projects and callers",
         hint=file.launch.runner.words.path_hint
         if write.execution.routine.kind == "test" and write.effect.site.file != file.launch.config

@@ -42,7 +42,7 @@ def answer_to(
         text = f"Not known: no test was found that would run{f'; first {settle}' if gaps else ''}."
     elif gaps:
         why = _LEFT_OPEN[gaps[0].kind]
-        text = f"Not known for {asked}: no conflict is in view, but {why}; to settle the most, {settle}."
+        text = f"Not known for {asked}: no conflict was found, but {why}. To find out, {settle}."
     else:
         unseen = [code(row.name) for row in rows if row.verdict == "unseen" and row.reached_by.writing_tests]
         more = f" and {len(unseen) - 1:,} more" if unseen[1:] else ""

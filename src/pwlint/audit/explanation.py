@@ -211,5 +211,5 @@ def _why_unreached(routine: Routine) -> str:
     if routine.kind == "reporter":
         return "the reporter, for each result of the run"
     if routine.kind == "uncalled":
-        return "none: nothing in view calls this function, so only faults inside one call are looked for"
+        return "none: no call of this function was found, so only faults inside one call are looked for"
     return "none: the test is skipped, no project runs its file, or a condition rules this out"

@@ -62,7 +62,7 @@ class GapMaker:
             elif isinstance(effect, RecordEffect):
                 text = f"declare which record {code(place)} changes, {_TABLES}"
             else:
-                text = f"declare in `unique-functions` the function that gives {code(place)} its address"
+                text = f"declare in `unique-functions` the function that gives {code(place)} its name"
             self._note("unresolved", text, place, self._rows.tests_of(uses))
 
     def _add_unseen(self, row: Row, surface: Surface) -> None:
@@ -72,7 +72,7 @@ class GapMaker:
             text = "declare `backend-per-shard` under `[schedule]`"
         elif reason == "users-unseen":
             text = (
-                f"declare with `[[reads]]` what relies on {code(row.name)}, or change it in no parallel test"
+                f"run the tests that change {code(row.name)} alone, or declare who uses it with `[[reads]]`"
             )
         else:
             text = f"let no test change {code(row.name)} while another can read it"

@@ -121,4 +121,4 @@ def _meaning(hole: Hole, runner: Runner) -> str:
         return _MEANINGS[runner].get(hole.kind, "the same throughout a run")
     if hole.kind in _DRAWS:
         return f"{_DRAWS[hole.kind]}, taken {_LIFETIMES[hole.lifetime]}"
-    return f"not in view, and got {_LIFETIMES[hole.lifetime]}; it may be unique, so it gives no finding"
+    return f"an unknown value, made {_LIFETIMES[hole.lifetime]}; it may be unique, so it gives no finding"

@@ -31,7 +31,7 @@ def _lines(audit: Audit, most: int) -> Iterator[str]:
     yield from _answer(audit, most)
     yield from ("### What the tests share", "", sentence(wording.closing_line(audit)), "")
     for summary, names in wording.parallelisms(audit):
-        yield f"- Holds for **{sentence(summary)}**: {sentence(names)}"
+        yield f"- Checked for **{sentence(summary)}**: {sentence(names)}"
     yield from ("", f"| Layer | Verdict | {' | '.join(map(str.capitalize, VERDICT_WORDS.values()))} |")
     yield "|---|---|" + "--:|" * len(VERDICTS)
     for layer in audit.layers:

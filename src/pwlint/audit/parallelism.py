@@ -57,7 +57,7 @@ def party_of(run: Execution) -> Party:
     serving = {
         "group": f"a {words.group_routine} of ",
         "worker": f"a {words.worker_routine} of ",
-        "load": f"the {words.file} of ",
+        "load": f"the top level of the {words.file} that has ",
     }
     again = [f"repeat {run.repeat}"] * run.repeat + [f"attempt {run.retry + 1}"] * bool(run.retry)
     title = serving.get(run.routine.kind, "") + title_of(run)

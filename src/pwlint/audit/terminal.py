@@ -41,16 +41,16 @@ def _line(*parts: str | tuple[str, str]) -> Text:
 
 def _lines(audit: Audit) -> Iterator[Text]:
     ways = [
-        _line("Holds for ", (summary, "bold"), f": {names}") for summary, names in wording.parallelisms(audit)
+        _line("Checked for ", (summary, "bold"), f": {names}")
+        for summary, names in wording.parallelisms(audit)
     ]
     overview = wording.overview(audit)
     yield from _answer(audit)
     yield Text()
-    yield from (
-        [_line("Holds for ", (overview, "bold"), "; they are listed at the end.")] if overview else ways
-    )
+    yield from ([_line("Checked for ", (overview, "bold"), " (listed at the end)")] if overview else ways)
     yield Text()
     yield from _summary(audit.layers)
+    yield from _legend(audit)
     for heading, rows in wording.changes(audit):
         yield Text()
         yield _line((f"{heading}:", "bold"))
@@ -66,6 +66,7 @@ def _lines(audit: Audit) -> Iterator[Text]:
     yield from map(_line, remarks[:_MOST_REMARKS])
     if len(remarks) > _MOST_REMARKS:
         yield _line(f"and {len(remarks) - _MOST_REMARKS:,} more, which `--output-format json` lists")
+    yield from map(_line, wording.other_count(audit))
     yield _line(wording.closing_line(audit))
 
 
@@ -95,6 +96,13 @@ def _summary(layers: Sequence[LayerSummary]) -> Iterator[Text]:
         counts = "".join(f"  {layer.counts[each] or '-':>{len(VERDICT_WORDS[each])}}" for each in VERDICTS)
         verdict = wording.layer_verdict(layer.verdict)
         yield _line(f"{layer.title:<{width}}{counts}  ", (verdict, _STYLES[layer.verdict]))
+
+
+def _legend(audit: Audit) -> Iterator[Text]:
+    found = [verdict for verdict in VERDICTS if any(layer.counts[verdict] for layer in audit.layers)]
+    yield from [Text()] if found else ()
+    for verdict in found:
+        yield _line((VERDICT_WORDS[verdict], _STYLES[verdict]), (f" = {wording.MEANINGS[verdict]}", "dim"))
 
 
 def _title(row: Row) -> list[str | tuple[str, str]]:

@@ -74,14 +74,14 @@ _REASONS = {
     ),
     "read-by-position": _Reason("A test relies on its order or length while another can be changing it."),
     "held-apart": _Reason("It is shared, but no two tests use it at once."),
-    "fixed-name": _Reason("Its name is fixed, so a second writer would meet the first."),
+    "fixed-name": _Reason("Its name is fixed, so a second test that wrote it would collide with the first."),
     "nothing-lost": _Reason("Tests can use it at once, but none is seen to lose anything."),
     "per-worker-of-a-run": _Reason(
         "Each worker of a run has its own, but a shard or a second run would use the same.",
         remedy="per-shard",
     ),
     "unresolved": _Reason(
-        "Part of the name comes from code or data that is not in view, or has few possible values.",
+        "Part of the name comes from code or data that pwlint cannot read, or has few possible values.",
         "Is that part different in every test?",
     ),
     "users-unseen": _Reason(
@@ -102,7 +102,7 @@ _REASONS = {
         "Do tests edit, delete, count or sort records that they did not create?",
     ),
     "read-while-changed": _Reason(
-        "Tests read it, and tests change what it holds. Whether they meet is not visible in the source.",
+        "Tests read it, and tests change what it holds. The source does not show if one is in the way.",
         "Does a test that reads it depend on a record that another changes?",
     ),
     "changed-while-read": _Reason("One test changes it while another can be reading it.", _RELIED_ON),
@@ -166,7 +166,7 @@ _BARRIERS = {
 _AFTER_FAILURE = {
     "nothing": ("nothing", "Nothing."),
     "not-visible": ("unknown", "Not visible in the source."),
-    "stays": ("stays", "It stays as the test left it: nothing in view undoes the change."),
+    "stays": ("stays", "It stays as the test left it: no clean-up was found."),
     "stays-removed": ("stays", "What the test has removed stays removed."),
     "skipped": ("skipped", "It stays: the clean-up runs only if the test gets that far."),
     "reset": ("reset", "It stays, until the reset that precedes its next use."),

@@ -49,7 +49,7 @@ _WAYS_OUT = {
         "owner",
         "Give each {machine} its own backend; no lock or order holds across {machine}s.",
     ),
-    "take-turns": ("serialise", "Serialise it: give every test that relies on it {lock}."),
+    "take-turns": ("serialise", "Let the tests take turns: give every test that relies on it {lock}."),
     "always-clean-up": ("owner", "Let {teardown} own it, so that a failure cannot skip the clean-up."),
     "put-back": (
         "owner",

@@ -22,7 +22,7 @@ VERDICT_WORDS: dict[Level, str] = {
     "cold": "cold",
 }
 MEANINGS: dict[Level, str] = {
-    "hot": "two tests, retries or shards can collide there now",
+    "hot": "two tests, or two runs of one test, can collide there now",
     "warm": "shared, and held apart only by a setting, a lock or an order",
     "unseen": "the source cannot tell, so ask the question",
     "unresolved": "its name could not be worked out",
@@ -30,9 +30,9 @@ MEANINGS: dict[Level, str] = {
 }
 ADDRESSING_WORDS: dict[Addressing, str] = {
     "handle": "by a unique name or id",
-    "name": "by fixed name",
+    "name": "by a fixed name",
     "position": "by position or count",
-    "singularity": "as the only one there is",
+    "singularity": "with no name, since all tests share this one",
     "unknown": "in a way that the source does not show",
 }
 _MOST_NAMED = 3
@@ -82,6 +82,15 @@ def closing_line(audit: Audit) -> str:
     )
 
 
+def other_count(audit: Audit) -> list[str]:
+    if not audit.test_list or len(audit.test_list) == audit.tests:
+        return []
+    return [
+        f"`pwlint check` counts {counted(audit.tests, 'test')}: it counts a test in a loop once, "
+        "and includes those that are skipped or that no project runs."
+    ]
+
+
 def runs_in_parallel(audit: Audit) -> bool:
     return any(launch.workers != 1 or launch.shards > 1 for launch in audit.launches)
 
@@ -97,7 +106,7 @@ def gain(audit: Audit, step: Step) -> str:
     if not step.tests:
         return "saves results of the run, and frees no test"
     if not step.frees:
-        return f"frees no test yet, but {counted(len(step.tests), 'test')} cannot be freed without it"
+        return f"needed by {counted(len(step.tests), 'test')}, together with a later step"
     waiting = len(step.tests) - step.frees
     later = f" ({waiting:,} more need{'s' * (waiting == 1)} a later step too)" if waiting else ""
     return f"frees {counted(step.frees, 'test')}{later}; then {step.parallel_after:,} {state}"
@@ -182,9 +191,12 @@ def changes(audit: Audit) -> list[tuple[str, list[Row]]]:
     found = []
     for verdict in VERDICTS if audit.what_if else ():
         rows = [row for row in audit.surfaces if row.change and row.change.becomes == verdict]
-        these = "this row turns" if len(rows) == 1 else f"these {len(rows):,} rows turn"
+        these = "this row" if len(rows) == 1 else f"these {len(rows):,} rows"
+        change = f"{these} turn{'s' * (len(rows) == 1)} {verdict}"
+        if verdict in ("unseen", "unresolved"):
+            change = f"the source does not show whether {these} {'is' if len(rows) == 1 else 'are'} safe"
         if rows:
-            found.append((f"With {code(what_if_flags(audit))}, {these} {layer_verdict(verdict)}", rows))
+            found.append((f"With {code(what_if_flags(audit))}, {change}", rows))
     return found
 
 
@@ -240,7 +252,7 @@ def four_answers(row: Row) -> list[Fact]:
     return [
         Fact("Written by", some(writers) if writers else nobody),
         Fact("Reached by", row.reached_by.summary),
-        Fact("Picked", ADDRESSING_WORDS[row.addressing]),
+        Fact("Found", ADDRESSING_WORDS[row.addressing]),
         Fact("Left behind", _with_place(row.left_behind)),
     ]
 

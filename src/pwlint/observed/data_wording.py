@@ -22,7 +22,7 @@ def suspect_of(change: TimedAccess, use: TimedAccess, strength: int) -> Suspect:
             f"it {_deed(change)}, and this test {_use(use)}; {timing(change.by.attempt, use.by.attempt)}"
         )
         message += (
-            ", and the run does not show which came first" if is_at_once else ", and no clean-up is in view"
+            ", and the run does not show which came first" if is_at_once else ", and no clean-up was found"
         )
     return Suspect(
         by=change.by,

@@ -140,11 +140,11 @@ class Launch:
         if self.has("lock"):
             return self.runner.words
         place = (
-            "one project with `workers: 1`"
+            "the same project, with `workers: 1`"
             if self.has("project workers")
-            else "a separate run with `--workers=1`"
+            else "a tag, and run that tag separately with `--workers=1`"
         )
-        return replace(self.runner.words, lock=f"a place in {place}")
+        return replace(self.runner.words, lock=place)
 
     @property
     def captures(self) -> dict[str, Setting]:
