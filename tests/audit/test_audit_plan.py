@@ -251,3 +251,10 @@ def test_rows_that_share_a_call_each_name_their_own_rule(tmp_path):
         "/api/orders": ("overbroad-cleanup",),
         "the order list": ("positional-shared-access",),
     }
+
+
+def test_a_row_names_its_rule_when_the_finding_points_at_the_path(tmp_path):
+    spec = "test('t', async ({ page }) => { await page.screenshot({ path: 'a.png' }); });"
+    rows = audit_of(project(tmp_path, spec, b=spec)).surfaces
+
+    assert [row.rules for row in rows if row.verdict == "hot"] == [("shared-file-path",)]

@@ -44,10 +44,8 @@ class RowMaker:
         self.spot = cache(self._spot)
         self._rules: dict[Spot, list[tuple[str, set[Spot]]]] = {}
         for instance in project.checked.instances:
-            finding = instance.finding
             sides = {Spot(side.path, side.line, side.column) for side in instance.sides}
-            place = Spot(finding.path, finding.line, finding.column)
-            self._rules.setdefault(place, []).append((finding.rule, sides))
+            self._rules.setdefault(self.spot(instance.site), []).append((instance.finding.rule, sides))
         schedules = project.asked.schedules
         runs = {
             (run.summary.path, run.index): run for s in schedules for runs in s.all_attempts() for run in runs
