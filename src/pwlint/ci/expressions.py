@@ -126,7 +126,11 @@ class _Reader:
 
 
 def _member(owner: Any, key: Any) -> Any:
-    if is_unknown(owner) or is_unknown(key) or key == "*":
+    if (
+        is_unknown(owner)
+        or is_unknown(key)
+        or (key == "*" and not (isinstance(owner, Open) and key in owner))
+    ):
         return _unknown("", owner, key)
     if isinstance(owner, dict):
         same = next((each for each in owner if each.lower() == str(key).lower()), str(key))

@@ -28,6 +28,10 @@ def is_only_called(workflow: Yaml) -> bool:
     return [*workflow["on"].fields, *workflow["on"].texts()] == ["workflow_call"]
 
 
+_PRINTED_NAME = re.compile(r"""\b(?:echo|printf) +(?:-e +)?["']?(\w+)(?:=|<<)""")
+_LEADING_NAME = re.compile(r"(?m)^[ \t]*(\w+)=")
+
+
 class GitHubReader:
     def __init__(self, project: Project, path: str) -> None:
         self._project = project
@@ -102,9 +106,10 @@ class GitHubReader:
         return self._locate(self._project.root, path)
 
     def _steps(self, listed: Yaml, outer: Place) -> Iterator[Step]:
+        excused = Open("steps")
         for body in listed.items:
             self._count = count_step(self.pipeline, self._count)
-            place = outer.with_variables(self._exported).with_env(body)
+            place = outer.with_variables(self._exported).with_env(body).with_context("steps", excused)
             gate = place.gate(body)
             if gate.on_success is False and gate.on_failure is False:
                 continue
@@ -116,6 +121,9 @@ class GitHubReader:
                 yield from self._composite(action, body, inner)
                 continue
             self._fill(step, action.lower(), body, place)
+            if (step_id := body["id"].text) and place.is_on(body["continue-on-error"]) and not body["if"]:
+                excused[step_id] = Open(f"steps.{step_id}", {"conclusion": "success"})
+            self._exported |= {name: marker(name) for name in _may_export(body["run"].text or "")}
             self._exported |= {
                 name: marker(name) if step.residue else value for name, value in step.exported.items()
             }
@@ -213,6 +221,13 @@ def _input_values(workflow: Yaml) -> dict[str, list[str]]:
         for name, declared in trigger["inputs"].fields.items():
             values.setdefault(name, []).extend([*declared["default"].texts(), *declared["options"].texts()])
     return values
+
+
+def _may_export(script: str) -> list[str]:
+    """The variables that a script may give to later steps by other means than `echo … >>`."""
+    if "GITHUB_ENV" not in script:
+        return []
+    return [*_PRINTED_NAME.findall(script), *(_LEADING_NAME.findall(script) if "<<" in script else ())]
 
 
 def _leaves(entries: object) -> list[object]:

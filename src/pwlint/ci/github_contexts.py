@@ -66,6 +66,10 @@ class Place:
             for ok in (True, False)
         ]
         residue = next(filter(is_unknown, verdicts), "")
+        if needs := holder["needs"].texts():
+            failed = {"always": True, "cancelled": False, "success": False, "failure": True}
+            if truth(evaluate(text, {**self.contexts, **failed, "needs": _after_a_failure(needs)})) is False:
+                verdicts[1] = False
         return Gate(
             truth(verdicts[0]),
             truth(verdicts[1]),
@@ -80,6 +84,12 @@ class Place:
         return (
             Mask(given.site, "`continue-on-error` ignores the exit code") if self.is_on(given) else self.mask
         )
+
+
+def _after_a_failure(needs: list[str]) -> Open:
+    """The context `needs`, when one of these jobs has failed."""
+    only = {name: Open(f"needs.{name}", {"result": "failure"}) for name in needs if len(needs) == 1}
+    return Open("needs", {**only, "*": Open("needs", {"result": ["failure"]})})
 
 
 def _expanded(value: Any, contexts: dict[str, Any]) -> Any:

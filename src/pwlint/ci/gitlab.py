@@ -26,6 +26,8 @@ from pwlint.summary.pipelines import (
 )
 from pwlint.workspace.paths import join
 
+_SAME_IN_EVERY_JOB = """CI_PIPELINE_ID CI_PIPELINE_IID CI_COMMIT_SHA CI_COMMIT_SHORT_SHA CI_COMMIT_REF_NAME
+    CI_COMMIT_REF_SLUG""".split()
 _DEEPEST_REFERENCE = 10
 _LONGEST_LIST = 2000
 _ALWAYS = Gate(True, True, None)
@@ -209,6 +211,7 @@ class GitLabReader:
         shared = self._with_rules(self._values(self._top), self._settled(self._top["workflow"]))
         inherit = self._settled(body["inherit"])["variables"]
         variables = {key: value for key, value in shared.items() if _is_inherited(inherit, key)}
+        variables = {name: marker(name, varies=False) for name in _SAME_IN_EVERY_JOB} | variables
         variables |= {**self._values(body), "GITLAB_CI": "true", "CI_PROJECT_DIR": self._project.root, **own}
         variables = self._with_rules(variables, body)
         return {key: _filled(value, variables) for key, value in variables.items()}

@@ -32,6 +32,8 @@ def expand_words(words: Sequence[Word], variables: Mapping[str, list[str]]) -> l
 def _values(variable: Variable, variables: Mapping[str, list[str]]) -> list[str]:
     fallback = marker(variable.name) if variable.default is None else variable.default
     values = variables.get(variable.name, [fallback])
+    if variable.alternate is not None and all(map(is_settled, values)):
+        values = expand_words([variable.alternate], variables) if any(values) else []
     values = [variable.default] if variable.default and not any(values) else values
     return values if variable.is_quoted else " ".join(values).split()
 

@@ -21,11 +21,12 @@ _VARIABLE = re.compile(r"\$(?:(\w+|[?@*])|\{(\w+|[?@*])(?:\[([@*0-9])\])?(?::?-(
 
 
 class Variable(NamedTuple):
-    """An empty name stands for text that cannot be known."""
+    """An empty name stands for text that cannot be known. `alternate` replaces a value that is not empty."""
 
     name: str
     default: str | None = None
     is_quoted: bool = False
+    alternate: Word | None = None
 
 
 Word: TypeAlias = tuple[str | Variable, ...]
@@ -85,6 +86,10 @@ def _word(node: Node, is_quoted: bool = False) -> Word:
     text = _text(node)
     if node.type == "raw_string":
         return (text[1:-1],)
+    if node.type == "expansion" and ":+" in (child.type for child in node.children) and text[0] == "$":
+        name, *given = node.named_children
+        if name.type == "variable_name" and len(given) == 1:
+            return (Variable(_text(name), None, is_quoted, _word(given[0], is_quoted)),)
     if node.type in ("simple_expansion", "expansion"):
         found = _VARIABLE.fullmatch(text.strip())
         lead = text[: len(text) - len(text.lstrip())]
