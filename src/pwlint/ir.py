@@ -155,7 +155,10 @@ class Await(Node):
 
 
 class Yield(Node):
+    """With `delegates`, it yields each item of the value."""
+
     value: Expr
+    delegates: bool = False
 
 
 class Sequence(Node):

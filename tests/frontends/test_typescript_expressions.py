@@ -34,7 +34,7 @@ from pwlint import ir
         ("--a.b", "Assign(Member(a, 'b'), 1, op='-')"),
         ("[a, b.c] = d", "Assign(ArrayPattern([Binding(a), Binding(Member(b, 'c'))]), d)"),
         ("yield a", "Yield(a)"),
-        ("yield* a", "Yield(Opaque([a]))"),
+        ("yield* a", "Yield(a, delegates)"),
         ("a as Page", "Cast(a, <Page>)"),
         ("<Page>a", "Cast(a, <Page>)"),
         (

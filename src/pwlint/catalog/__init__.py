@@ -26,6 +26,7 @@ from pwlint.catalog import (
     requests,
     services,
     test_info,
+    working_folder,
 )
 from pwlint.catalog.library import Catalog
 from pwlint.catalog.registry import order_guesses
@@ -37,6 +38,6 @@ order_guesses(
     redirections,
     programs,
     *(library, playwright_api, node, objects, arrays, asynchrony, randomness, test_info, assertions, browser),
-    *(json_files, listings, lodash, pipelines),
+    *(json_files, listings, lodash, pipelines, working_folder),
     *(entries, pages, requests, services, observations, handles, filesystem, ports, databases),
 )

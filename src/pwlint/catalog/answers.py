@@ -79,6 +79,16 @@ def note_status_test(m: Machine, value: Foreign, status: Value) -> None:
         m.record(AnswerCheck(subject=value.source), NOWHERE)
 
 
+def _is_error_status(status: Value) -> bool:
+    """Packages name their constants as the standard does."""
+    if type(status) is Foreign and status.package and status.args is None:
+        from http import HTTPStatus
+
+        name = status.key.replace("_", "").upper()
+        status = next((int(code) for code in HTTPStatus if code.name.replace("_", "") == name), None)
+    return isinstance(status, int) and status >= _FIRST_ERROR_STATUS
+
+
 def _observe(c: Invocation, assertion: Assertion) -> None:
     subject, matcher, expected, is_negated = assertion
     if type(subject) is Foreign and subject.source is None:
@@ -97,7 +107,7 @@ def _observe(c: Invocation, assertion: Assertion) -> None:
     else:
         return
     is_verdict = matcher == "toBeOK" or (isinstance(subject, Foreign) and subject.key in ("ok", "status"))
-    is_error = any(isinstance(status, int) and status >= _FIRST_ERROR_STATUS for status in expected)
+    is_error = any(map(_is_error_status, expected))
     expects_refusal = matcher == "toBeFalsy" or any(value is False for value in expected)
     if is_error and not matcher.startswith("toBeLess"):
         expects_refusal = True

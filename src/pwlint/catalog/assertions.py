@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pwlint.catalog.call_sites import note_assertion
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, member
+from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import holes_behind
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import assume_awaited
@@ -17,6 +18,8 @@ from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Value
 from pwlint.playwright_table import table
 from pwlint.source import Site
 from pwlint.summary.terms import Term, holes
+
+_IS_SOFT = "*soft"
 
 
 class Assertion(NamedTuple):
@@ -44,9 +47,21 @@ def _modified(word: str, m: Machine, owner: Foreign) -> Value:
 
 
 member("pw.expect", "test.expect")(lambda m, owner: m.known("expect"))
-calls("expect.configure", "pw.mergeExpects")(lambda c: c.m.known("expect"))
+calls("pw.mergeExpects")(lambda c: c.m.known("expect"))
 for _word in ("not", "resolves", "rejects"):
     member(f"expectation.{_word}")(partial(_modified, _word))
+
+
+class CustomMatchers(dict[Hashable, Value]):
+    """The project's own, by name."""
+
+
+@calls("expect.configure")
+def _configure(c: Invocation) -> Value:
+    configured = c.m.known("expect")
+    if c.option(0, "soft") is True:
+        configured.slots[_IS_SOFT] = True
+    return configured
 
 
 @calls("expect.extend")
@@ -54,6 +69,7 @@ def _extend(c: Invocation) -> Value:
     matchers = c.arg(0)
     for name, matcher in matchers.slots.items() if isinstance(matchers, Obj) else ():
         c.m.sites.matchers[name] = isinstance(matcher, Closure) and matcher.node.is_async
+        c.m.state(CustomMatchers)[name] = matcher
     return c.m.known("expect")
 
 
@@ -64,7 +80,7 @@ def _expect(c: Invocation) -> Value:
     if c.key == "poll":
         subject = run_callback(c.m, subject, (), c.node, "retrying")
     expectation = c.m.known("expectation", None, [subject])
-    expectation.key = c.key
+    expectation.key = c.key or ("soft" if type(c.owner) is Foreign and _IS_SOFT in c.owner.slots else "")
     return expectation
 
 
@@ -78,14 +94,19 @@ def _match(c: Invocation) -> Value:
     assertion = Assertion(subject, c.key, c.args, is_negated="not" in words or "rejects" in words)
     for observe in OBSERVERS:
         observe(c, assertion)
+    if type(subject) is Foreign and subject.source is not None and c.key in c.m.state(CustomMatchers):
+        # What it compares the answer's status with shows whether a refusal is expected.
+        assume_awaited(call_back(c.m, c.m.state(CustomMatchers)[c.key], [subject, *c.args], c.node))
     c.m.routine.assertions += 1
-    if words[-1] != "soft":
-        c.m.asserted.append(Asserted(subject, c.site))
     if c.m.sites.is_thorough:
         note_assertion(c, subject, is_polled=words[-1] == "poll")
     waits = words[-1] == "poll" or "resolves" in words or "rejects" in words
-    if waits or c.m.sites.matchers.get(c.key, table().matchers.get(c.key) == "async"):
-        return c.pending_promise(None)
+    is_async = waits or c.m.sites.matchers.get(c.key, table().matchers.get(c.key) == "async")
+    promise = c.pending_promise(None) if is_async else None
+    if words[-1] != "soft":
+        c.m.asserted.append(Asserted(subject, c.site, promise or c.m.frame.promise))
+    if promise:
+        return promise
     if isinstance(subject, Promise) and c.key in table().matchers and c.key != "toBeInstanceOf":
         c.m.sites.mistaken.add(subject)
     return None

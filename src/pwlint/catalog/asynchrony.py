@@ -16,7 +16,7 @@ from pwlint.interpreter.calls import call_back, has_thrown
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.loops import as_array
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.promises import assume_awaited, excuse, hold
+from pwlint.interpreter.promises import assume_awaited, catch_assertions, excuse, hold
 from pwlint.interpreter.syntax import free_names
 from pwlint.interpreter.values import Closure, Foreign, Maybe, Native, Promise, Spanned, Value
 from pwlint.summary.effects import RecordEffect, Work
@@ -33,6 +33,8 @@ def together(c: Invocation, promises: Value, keeps_values: bool) -> Value:
     items = [hold(combined, item) for item in array.items]
     maybes = [Maybe(regions, hold(combined, item)) for regions, item in array.maybes]
     combined.value = c.m.array(items, maybes) if keeps_values else c.m.unknown()
+    if c.key == "allSettled":
+        catch_assertions(c.m, combined)
     return combined
 
 
@@ -99,6 +101,8 @@ def _chain(c: Invocation) -> Value:
         for effect in tried:
             if isinstance(effect, (Exchange, RecordEffect)):
                 effect.may_fail = len(m.jumps) == jumps
+        if len(m.jumps) == jumps:
+            catch_assertions(m, chained)
     chained.returned = m.heap.serial
     return chained
 

@@ -15,6 +15,7 @@ from pwlint.interpreter.convert import settled, to_term
 from pwlint.interpreter.values import Arr, Foreign, Obj, Value
 from pwlint.summary.effects import RecordEffect
 from pwlint.summary.events import OwnQuery, Query
+from pwlint.summary.file_summary import Routine
 from pwlint.summary.sql import statements
 from pwlint.summary.terms import (
     Hole,
@@ -37,6 +38,7 @@ from pwlint.summary.words import has_word, words_in, words_of
 
 _SQL_PROGRAMS = re.compile(r"\b(?:psql|mysql|mariadb|sqlite3|sqlcmd)\b")
 _PSQL_VARIABLE = re.compile(r"(?:-v|--set|--variable)[ =](\w+)=(\S+)")
+_TRANSACTION = re.compile(r"(?i)\s*(begin|start|commit|rollback)(?: transaction)?;?\s*")
 _MAY_BE_SHARED = ("lookup", "found", "item", "get")
 _TABLE_DELETES = frozenset({"delete", "deleteMany", "deleteOne"})
 
@@ -181,9 +183,19 @@ def _insert(c: Invocation) -> Value:
     table = "user" if c.key == "createUser" else _table(c)
     if not isinstance(row, Obj) or not table or c.option(0, "skipDuplicates"):
         return None
-    if c.key == "values" and not (isinstance(c.owner, Foreign) and c.owner.key.startswith("insert")):
+    if c.key == "values" and not (
+        isinstance(c.owner, Foreign) and c.owner.key.startswith(("insert", "into"))
+    ):
         return None
     return insert_row(c, table, row)
+
+
+@guesses("into")
+def _insert_into(c: Invocation) -> Value:
+    verb, table = c.owner, c.arg(0)
+    row = verb.args[0] if isinstance(verb, Foreign) and verb.key == "insert" and verb.args else None
+    row = row.items[0] if isinstance(row, Arr) and row.items else row
+    return insert_row(c, table, row) if isinstance(row, Obj) and isinstance(table, str) else None
 
 
 def insert_row(c: Invocation, table: Term, row: Obj) -> Value:
@@ -221,6 +233,8 @@ def run_sql(
 ) -> Value:
     """The answer to its last statement, or None if it has none that is known."""
     note_statement(c, sql)
+    if isinstance(sql, str) and (control := _TRANSACTION.fullmatch(sql)):
+        _follow_transaction(c, control[1].upper())
     answer: Value = None
     for action, table, fields, where, is_upsert, is_count in statements(
         sql, values, named, is_command=connection is not None
@@ -233,6 +247,24 @@ def run_sql(
         query.is_passed = any(arg == sql or _is_inside(arg, sql) for arg in c.m.frame.args)
         answer = _send(c, query, connection)
     return answer
+
+
+class Transactions(dict[Routine, int]):
+    """How many effects each routine had when it began the one that is open."""
+
+
+def _follow_transaction(c: Invocation, verb: str) -> None:
+    """No other connection sees what is always rolled back."""
+    m = c.m
+    m.heap.forbid_replay()
+    first = m.state(Transactions).pop(m.routine, None)
+    if verb in ("BEGIN", "START"):
+        m.state(Transactions)[m.routine] = len(m.routine.effects)
+    elif verb == "ROLLBACK" and first is not None and all(region.kind != "catch" for region in m.regions):
+        own, connection = m.draw("random"), _connection(c)
+        for query in m.routine.effects[first:]:
+            if isinstance(query, Query) and query.connection == connection:
+                query.connection = own
 
 
 def _is_inside(arg: Value, sql: Term) -> bool:

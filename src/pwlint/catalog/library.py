@@ -250,7 +250,9 @@ class Catalog:
             if key in _ITERATING and invocation.callbacks():
                 return self.method(m, as_array(m, owner, node), key, args, node)
             if key in _PURE_METHODS and not invocation.callbacks() and _may_be_pure(owner, key):
-                return from_term(m, apply(f".{key}", to_term(m, owner), *invocation.terms()))
+                text = to_term(m, owner)
+                text = m.state(randomness.SetDates).get(text, text) if type(text) is Hole else text
+                return from_term(m, apply(f".{key}", text, *invocation.terms()))
         if type(owner) is Arr:
             scramble(m, owner, node)
         return note_call(invocation, _unknown_call(invocation))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
 from urllib.parse import urljoin
 
 from pwlint.catalog.clients import url_text
@@ -18,7 +19,10 @@ from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.members import lookup, note_keyed_store, note_lookup, open_up, set_member, slot_key
 from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Native, Obj, Spanned, Store, Value
 from pwlint.summary.operators import PURE_FUNCTIONS, apply
+from pwlint.summary.strings import pattern_in
 from pwlint.summary.terms import Hole, Op, Term, concat, operation
+
+_LONGEST_TEMPLATE = 200
 
 calls(*PURE_FUNCTIONS)(lambda c: apply(c.name, *c.terms()))
 calls("Number.parseInt", "Number.parseFloat")(lambda c: apply(c.key, *c.terms()))
@@ -47,6 +51,25 @@ def _text_node(c: Invocation) -> Value:
     node = c.m.object(**dict.fromkeys(("data", "nodeValue", "textContent"), c.term(0)))
     node.is_open = True
     return node
+
+
+@guesses("replace", "replaceAll")
+def _replace_by_function(c: Invocation) -> Value:
+    """As in a route whose `:id` is filled in."""
+    text, function = c.owner, c.arg(1)
+    if not isinstance(text, str) or not isinstance(function, Closure) or len(text) > _LONGEST_TEMPLATE:
+        return None
+    try:
+        pattern, is_global = pattern_in(c.term(0), text)
+    except ValueError:
+        return None
+    parts: list[Term] = []
+    end = 0
+    for match in islice(pattern.finditer(text), None if is_global or c.key == "replaceAll" else 1):
+        replacement = call_back(c.m, function, [match[0], *match.groups(), match.start()], c.node)
+        parts += text[end : match.start()], to_term(c.m, replacement, 1)
+        end = match.end()
+    return concat([*parts, text[end:]])
 
 
 @calls("URL")
@@ -221,6 +244,13 @@ def _call(c: Invocation) -> Value:
 @calls("Reflect.set")
 def _reflect_set(c: Invocation) -> Value:
     set_member(c.m, c.arg(0), c.arg(1), c.arg(2), c.node)
+    return True
+
+
+@calls("Reflect.deleteProperty")
+def _reflect_delete(c: Invocation) -> Value:
+    if isinstance(owner := c.arg(0), Obj):
+        c.m.heap.write(owner, slot_key(c.m, owner, c.arg(1)), ABSENT)
     return True
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pwlint.catalog.data import RANDOM_PACKAGES
-from pwlint.catalog.registry import Invocation, calls, member
+from pwlint.catalog.registry import Invocation, calls, guesses, member
 from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.heap import BEFORE_ALL
@@ -28,9 +28,29 @@ class Seeding:
         """How many values each generator has given, by the time at which the routine began."""
 
 
+class SetDates(dict[Term, Term]):
+    """What a reading of the clock has become since its time of day was replaced."""
+
+
 @calls("Date")
 def _date(c: Invocation) -> Value:
     return operation("date", c.terms()) if c.args else c.m.draw("clock")
+
+
+@guesses("setTime", "setHours", "setUTCHours")
+def _set_time(c: Invocation) -> None:
+    if isinstance(c.owner, Hole) and c.owner.kind == "clock" and (c.key == "setTime" or len(c.args) == 4):
+        c.m.heap.note_change(c.owner.serial)
+        c.m.state(SetDates)[c.owner] = operation("date", c.terms()) if c.key == "setTime" else TODAY
+
+
+@guesses("format")
+def _format_date(c: Invocation) -> Value:
+    formatter = c.owner
+    if not isinstance(formatter, Foreign) or formatter.key != "DateTimeFormat" or formatter.args is None:
+        return None
+    date = c.term(0) if c.args else c.m.draw("clock")
+    return apply(".toLocaleDateString", date, *(to_term(c.m, arg) for arg in formatter.args))
 
 
 member("process.pid")(lambda m, owner: Hole("random", "module", "process.pid"))

@@ -61,6 +61,8 @@ def _request(c: Invocation) -> Value:
 
 @calls("fetch")
 def _fetch(c: Invocation) -> Value:
+    if isinstance(prepared := c.arg(0), Foreign) and prepared.key == "Request" and len(c.args) == 1:
+        c.args = prepared.args or c.args
     verb = to_term(c.m, c.option(1, "method")) or "get"
     return _send(c, verb, c.option(1, "body"), c.option(1, "headers"), c.result())
 

@@ -154,7 +154,7 @@ def _late(
     name: str, change: Effect, undoing: Sequence[Effect], around: Sequence[Effect], key: Term = None
 ) -> Iterator[LateCleanup]:
     is_safe = any(undo in around or undo.runs_on_failure or undo.serial < change.serial for undo in undoing)
-    late = [undo for undo in undoing if undo.last_assertion and undo.assertions > change.assertions]
+    late = [undo for undo in undoing if undo.fatal_assertions > change.fatal_assertions]
     # A click or a call that only sounds like a removal can excuse a test, but not accuse it.
     sure = [
         effect for effect in late if not isinstance(effect, RecordEffect) or _names_its_object(effect, key)

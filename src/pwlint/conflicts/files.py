@@ -263,7 +263,7 @@ class SharedFile(Resource[FileEffect]):
         """Whether one more test, project or worker would collide here."""
         if not self.writers or self.names_its_test or self.pairing.is_per_process or self.pairing.is_per_slot:
             return False
-        return any(map(is_ordinary, self.writers))
+        return any(is_ordinary(write) and not _is_named_by_its_only_run(write) for write in self.writers)
 
     @property
     def _is_login(self) -> bool:
@@ -295,6 +295,16 @@ class SharedFile(Resource[FileEffect]):
     @property
     def after_failure(self) -> AfterFailure:
         return file_after_failure(self.writes)
+
+
+def _is_named_by_its_only_run(write: FileAccess) -> bool:
+    """A test that uses none of pytest-playwright's browsers runs once, however many there are."""
+    test = write.execution.test
+    return (
+        test is not None
+        and not test.is_per_project
+        and bool(kinds(write.effect.path) & {"title", "titlePath"})
+    )
 
 
 def are_of_one_test(runs: Sequence[Execution]) -> bool:

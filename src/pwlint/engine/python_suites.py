@@ -36,7 +36,10 @@ _MANIFEST = re.compile(
     r"|(?:uv|poetry|pdm)\.lock|environment\.ya?ml|noxfile\.py)$"
 )
 _IMPORTS_PLAYWRIGHT = re.compile(rb"(?:from|import) +(?:pytest_)?playwright")
-_USES_PAGE = re.compile(rb"def test\w*\((?:self, *)?page\b[^\n]*\n\s+page\.(?:goto|locator|get_by_)")
+_USES_PAGE = re.compile(
+    rb"def test\w*\((?:self, *)?page\b[^\n]*\n\s+(?:\w+ = |assert )?page\."
+    rb"(?:goto|locator|get_by_|screenshot|set_content|wait_for_|request\.|context\.)"
+)
 _PLUGIN_FLAG = re.compile(rb"--(?:tracing|headed|browser-channel|slowmo|full-page-screenshot)\b")
 _SHARD_FLAGS = ("--shard-id", "--group", "--test-group")
 

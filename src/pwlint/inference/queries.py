@@ -14,10 +14,11 @@ from pwlint.inference.sweeps import swept_list
 from pwlint.summary.effects import RecordEffect, Target
 from pwlint.summary.events import ClientCall, Command, OwnQuery, Query
 from pwlint.summary.services import PROGRAM
-from pwlint.summary.terms import Hole, Op, Term, fields_of, holes, is_fresh
+from pwlint.summary.terms import Hole, Op, Term, fields_of, holes, is_fresh, kinds
 from pwlint.summary.words import has_word, lexicon, words_in, words_of
 
 _DRAWN = Hole("random", "attempt")
+_OWN_DATABASE = frozenset({"random", "workerIndex", "parallelIndex"})
 _PATTERNS = ("starts", "ends", "contains")
 
 
@@ -31,6 +32,8 @@ def follow_query(state: RoutineState, query: Query) -> RecordEffect:
     is_own = any(
         hole.lifetime not in ("", "module") or hole.kind.endswith("Index") for hole in holes(query.connection)
     )
+    if kinds(query.connection) & _OWN_DATABASE:
+        effect.identity = {}  # No other test's row can be in the way.
     if not noun or is_own:
         return effect
     if (

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pwlint.inference.answers import Answers
-from pwlint.summary.effects import RecordEffect, Target
+from pwlint.summary.effects import RecordEffect, Region, Target
 from pwlint.summary.terms import Op, Term, fields_of, holes, is_known, kinds, literals, operation
 from pwlint.summary.urls import query_values
 from pwlint.summary.words import has_word, words_in
@@ -44,13 +44,14 @@ def swept_list(effect: RecordEffect, key: Term, answers: Answers) -> Target | No
             continue
         if not listing.target or not effect.target or listing.target.extent == "member":
             return None
-        conditions = (region.condition for region in effect.regions[index + 1 :] if region.kind == "branch")
-        selectors = [
-            selector
-            for condition in conditions
-            if any(listing is other for other in answers.behind(condition))
-            for selector in _selectors(condition, loop.condition)
-        ]
+        selectors: list[Op | None] = []
+        for region in effect.regions[index + 1 :]:
+            if region.kind == "branch" and any(
+                listing is other for other in answers.behind(region.condition)
+            ):
+                selectors += _selectors(region.condition, loop.condition)
+            elif region.kind == "branch" and _is_decided_in(loop, region.condition, answers):
+                return None
         selectors = [selector for selector in selectors if selector != _ANY] or _asked_for(listing)
         if not all(selectors):
             return None
@@ -63,6 +64,12 @@ def swept_list(effect: RecordEffect, key: Term, answers: Answers) -> Target | No
             return replace(target, extent="member", key=first.args[0])
         return replace(target, extent="matching", key=first)
     return None
+
+
+def _is_decided_in(loop: Region, condition: Term, answers: Answers) -> bool:
+    """Whether each pass asks a call out of view, which may well choose by the item."""
+    is_own = any(hole.kind == "unknown" and hole.serial > loop.serial for hole in holes(condition))
+    return is_own and not any(answers.behind(condition))
 
 
 def _asked_for(listing: RecordEffect) -> list[Op | None]:

@@ -156,6 +156,8 @@ def merge(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int
     if _is_scalar(then) and _is_scalar(otherwise):
         if None in (then, otherwise) and (is_unknown(then) or is_unknown(otherwise)):
             return then or otherwise
+        if type(then) is Foreign and type(otherwise) is Foreign and (client := _same_client(then, otherwise)):
+            return client
         return apply("?", condition, to_term(m, then), to_term(m, otherwise))
     if type(then) is Promise or type(otherwise) is Promise:
         span = then.span if type(then) is Promise else otherwise.span  # type: ignore[union-attr]
@@ -177,6 +179,16 @@ def merge(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int
     if presence != [True, True]:
         m.heap.may_be_absent[merged] = apply("?", condition, *presence)
     return merged
+
+
+def _same_client(one: Foreign, other: Foreign) -> Foreign | None:
+    """As in `globalThis.db ?? new Client()`, where the first is what an earlier load has made."""
+    for made, kept in ((one, other), (other, one)):
+        if made.package and made.args is not None and made.key[:1].isupper():
+            is_bare = not (kept.name or kept.owner or kept.args or kept.source)
+            if is_bare or (kept.name == made.name and not made.args and not kept.args):
+                return made
+    return None
 
 
 def _is_scalar(value: Value) -> bool:

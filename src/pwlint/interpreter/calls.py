@@ -44,6 +44,7 @@ DEEPEST_CALL = 40
 _MOST_RETURNS = 200
 _CONSTRUCTORS = ("constructor", "__init__")
 THROWN = "thrown"
+YIELDED = "*yielded"
 
 
 def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: Value = None) -> Value:
@@ -126,6 +127,8 @@ def call_closure(
         scope.slots = {"this": m.unknown() if this is None else this, "super": closure.home}
     for name in function.variables:
         scope.slots[name] = None
+    if function.is_generator:
+        scope.slots[YIELDED] = Arr((), born)
     if function.takes_keywords:
         _bind_by_name(m, function.params, (*closure.bound, *args), scope)
     elif function.params:
@@ -142,7 +145,7 @@ def call_closure(
     if len(m.jumps) > jumps:
         land(m, jumps, "return", "break", "continue")
     if function.is_generator:
-        return m.unknown()
+        return scope.slots[YIELDED]
     if promise is None and type(result) is Promise and is_written:
         # A plain wrapper passes the promise on, so it is the caller who may drop it.
         promise = Promise(None, (file, node.start, node.end))
@@ -357,6 +360,8 @@ def initialise(m: Machine, cls: Value, instance: Obj, args: Sequence[Value], nod
     """Runs a class's share of a construction. With a base class, its fields wait for `super()`."""
     if not isinstance(cls, Class):
         instance.is_open = instance.is_open or cls is not None
+        if type(cls) is Foreign and cls.package and not any(type(arg) is Closure for arg in args):
+            call(m, cls, args, node)  # A package's constructor may start a server.
         return
     constructor = cls.methods.get("constructor")
     if constructor is None:

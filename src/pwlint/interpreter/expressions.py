@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pwlint import ir
 from pwlint.interpreter.branches import choose, merge, perhaps
 from pwlint.interpreter.calls import (
+    YIELDED,
     bind,
     call,
     call_closure,
@@ -18,19 +19,20 @@ from pwlint.interpreter.calls import (
     refine,
     set_fields,
 )
-from pwlint.interpreter.convert import is_symbolic, is_unknown, size_of, to_term, truth
+from pwlint.interpreter.convert import is_symbolic, is_unknown, settled, size_of, to_term, truth
 from pwlint.interpreter.decorators import decorate_methods
 from pwlint.interpreter.deferred import defer, undeferred
 from pwlint.interpreter.factories import Factories, members_that_can_wait
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keyed import is_by_name, note_test
 from pwlint.interpreter.keywords import evaluate_keywords
-from pwlint.interpreter.loops import as_array
+from pwlint.interpreter.loops import as_array, for_each
 from pwlint.interpreter.machine import EVALUATORS, Evaluator, Machine, evaluate
 from pwlint.interpreter.members import (
     LONGEST_ARRAY,
     note_keyed_store,
     note_lookup,
+    push,
     set_member,
     slot_key,
     too_many,
@@ -89,7 +91,10 @@ def _name(m: Machine, node: ir.Name, scope: Scope) -> Value:
 def _template(m: Machine, node: ir.Template, scope: Scope) -> Value:
     parts: list[Term] = []
     for part in node.parts:
-        parts.append(part.value if type(part) is ir.Const else to_term(m, evaluate(m, part, scope), 1))
+        value = part.value if type(part) is ir.Const else evaluate(m, part, scope)
+        if type(value) is Obj and ("toString" in value.slots or (value.cls and value.cls.method("toString"))):
+            value = call_method(m, value, "toString", (), _span_of(m, part))
+        parts.append(to_term(m, value, 1))
     return concat(parts)
 
 
@@ -507,6 +512,17 @@ def _opaque(m: Machine, parts: Sequence[ir.Expr], scope: Scope) -> Value:
     return m.unknown()
 
 
+def _yield(m: Machine, node: ir.Yield, scope: Scope) -> Value:
+    """A generator runs whole when it is called, and gives the list of what it yields."""
+    value, yielded = evaluate(m, node.value, scope), holder_of(YIELDED, scope).slots.get(YIELDED)
+    assume_awaited(value)
+    if type(yielded) is Arr and node.delegates:
+        for_each(m, value, _span_of(m, node.value), lambda item, _: push(m, yielded, [item]))
+    elif type(yielded) is Arr:
+        push(m, yielded, [settled(value)])
+    return m.unknown()
+
+
 EXPRESSIONS: dict[type, Evaluator] = {
     ir.Const: lambda m, node, scope: node.value,
     ir.Regex: lambda m, node, scope: Op("regex", (node.pattern, node.flags)),
@@ -522,7 +538,7 @@ EXPRESSIONS: dict[type, Evaluator] = {
     ir.Conditional: _conditional,
     ir.Assign: _assign,
     ir.Await: _await,
-    ir.Yield: lambda m, node, scope: _opaque(m, [node.value], scope),
+    ir.Yield: _yield,
     ir.Sequence: lambda m, node, scope: [evaluate(m, item, scope) for item in node.items][-1],
     ir.Cast: lambda m, node, scope: refine(m, evaluate(m, node.value, scope), node.annotation, scope),
     ir.Opaque: lambda m, node, scope: _opaque(m, node.parts, scope),

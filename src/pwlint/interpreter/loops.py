@@ -62,6 +62,7 @@ def any_pass(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
     """Runs the body as any pass. If it changes older cells, it runs again with those unknown."""
     effects, resized, promised = len(m.routine.effects), len(m.heap.resized), len(m.promised)
     assertions, jumps, results = m.routine.assertions, len(m.jumps), len(m.frame.results)
+    asserted = len(m.asserted)
     outcome = attempt(m, regions, body)
     repeats = any(region.repeats for region in regions)
     carried = _carried(m, outcome.writes) if repeats else {}
@@ -69,6 +70,7 @@ def any_pass(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
     growing = m.heap.measured.intersection(changed) - m.heap.growing
     if carried or growing:
         del m.routine.effects[effects:], m.promised[promised:], m.jumps[jumps:], m.frame.results[results:]
+        del m.asserted[asserted:]
         m.routine.assertions = assertions
         m.heap.undo_resizes(resized)
         regions[-1].left = regions[-1].resumes = 0

@@ -67,6 +67,12 @@ def excuse(m: Machine, value: Value) -> None:
     m.sites.excused.update(promises_in(value, 1))
 
 
+def catch_assertions(m: Machine, promise: Value) -> None:
+    """The promise's failure is handled, so the assertions behind it do not end the routine."""
+    while m.asserted and (last := m.asserted[-1].promise) and promise in waiting_on(last):
+        m.asserted.pop()
+
+
 def is_any_waited(promises: Iterable[Promise]) -> bool:
     return any(map(_IS_WAITED, promises))
 

@@ -56,8 +56,11 @@ class Frame(Struct, eq=False):
 
 
 class Asserted(Struct):
+    """`promise` is rejected if it fails."""
+
     subject: Value
     site: Site
+    promise: Promise | None = None
 
 
 class Recorder:
@@ -115,7 +118,7 @@ class Recorder:
         effect.phase = self.phase
         effect.assertions = self.routine.assertions
         if self.asserted:
-            effect.last_assertion = self.asserted[-1].site
+            effect.fatal_assertions, effect.last_assertion = len(self.asserted), self.asserted[-1].site
         self.routine.effects.append(effect)
         return effect
 

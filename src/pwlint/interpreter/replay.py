@@ -195,9 +195,7 @@ def _record(
     kept = Copy(m, inputs, inputs, made)
     for part in answer_parts:
         kept.pair(part, part)
-    recorded = _recorded(
-        m, effects, dict(m.promised[before.promised :]), result, before.assertions, made, kept
-    )
+    recorded = _recorded(m, effects, before, result, made, kept)
     if recorded is None:
         return None
     assertions = routine.assertions - before.assertions
@@ -274,16 +272,10 @@ def _copyable(values: Sequence[Value], inputs: Inputs, made: range, *, has_effec
 
 
 def _recorded(
-    m: Machine,
-    effects: Sequence[AnyEffect],
-    promises: dict[AnyEffect, Promise],
-    result: Value,
-    assertions: int,
-    made: range,
-    kept: Copy,
+    m: Machine, effects: Sequence[AnyEffect], before: _Before, result: Value, made: range, kept: Copy
 ) -> list[_Recorded] | None:
     """None if one of the effects depends on more than the call."""
-    outer_calls, found = m.frame.chain(), []
+    outer_calls, promises, found = m.frame.chain(), dict(m.promised[before.promised :]), []
     for effect in effects:
         regions = effect.regions[len(m.regions) :]
         if effect.named_at in outer_calls or any(region.serial not in made for region in regions):
@@ -296,7 +288,8 @@ def _recorded(
             is_late = starts_late(effect, promises[effect])
         own = replace(effect)
         own.chain, own.regions = effect.chain[len(outer_calls) + 1 :], tuple(map(kept.region, regions))
-        own.assertions -= assertions
+        own.assertions -= before.assertions
+        own.fatal_assertions -= before.asserted
         # The arguments of the next call are looked at anew.
         own.named_at = effect.named_at if effect.named_at in own.chain else None
         found.append(_Recorded(own, m.state(NameTexts).get(effect, ()), is_late))
@@ -333,7 +326,8 @@ def _replay(m: Machine, run: _Run, copies: Copy, args: Sequence[Value], node: Sp
     if run.effects:
         _repeat_effects(m, run, copies, m.frame.inner(node, m.file, args, m.heap.serial), result)
     m.routine.assertions += run.assertions
-    m.asserted += [Asserted(copies.value(first.subject), first.site) for first in run.asserted]
+    rejected = result if type(result) is Promise else m.frame.promise
+    m.asserted += [Asserted(copies.value(first.subject), first.site, rejected) for first in run.asserted]
     m.sites.repeat(run.site_changes, result)
     if run.assertions and m.sites.is_thorough:
         m.sites.note_check(m, node, is_assertion=True, is_direct=False)
@@ -356,7 +350,8 @@ def _repeat_effects(m: Machine, run: _Run, copies: Copy, call: Frame, result: Va
         )
         effect.regions = (*m.regions, *map(copies.region, recorded.regions))
         effect.assertions += routine.assertions
-        effect.last_assertion = recorded.last_assertion if recorded.assertions else asserted_at
+        effect.fatal_assertions += len(m.asserted)
+        effect.last_assertion = recorded.last_assertion if recorded.fatal_assertions else asserted_at
         if texts:
             m.state(NameTexts)[effect], effect.named_at = texts, naming_call(call, texts) or recorded.named_at
         m.total_steps += len(effect.chain)

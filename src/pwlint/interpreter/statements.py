@@ -112,7 +112,7 @@ def _switch(m: Machine, node: ir.Switch, scope: Scope) -> str | None:
 
 
 def _try(m: Machine, node: ir.Try, scope: Scope) -> str | None:
-    outer, jumps, first = m.regions, len(m.jumps), len(m.routine.effects)
+    outer, jumps, first, asserted = m.regions, len(m.jumps), len(m.routine.effects), len(m.asserted)
 
     def body() -> str | None:
         jump = _block(m, node.body, scope)
@@ -123,9 +123,11 @@ def _try(m: Machine, node: ir.Try, scope: Scope) -> str | None:
         inner = m.scope(scope)
         if node.error is not None:
             bind(m, node.error, m.unknown(), inner, declares=True)
-        tried, earlier = m.routine.effects[first:], len(m.jumps)
+        tried, earlier, caught = m.routine.effects[first:], len(m.jumps), slice(asserted, len(m.asserted))
         jump = _block(m, block, inner)
         exits = {jump, *(kind for kind, _ in m.jumps[earlier:])}
+        if "throw" not in exits:
+            del m.asserted[caught]
         if tried and exits != {"throw"}:
             m.library.caught(tried, may_rethrow="throw" in exits)
         return jump

@@ -262,6 +262,7 @@ class Matcher:
             call.login, call.base = previous.call.login, previous.call.base
         if previous and previous.routine is routine:
             call.serial, call.assertions = previous.call.serial, previous.call.assertions
+            call.fatal_assertions = previous.call.fatal_assertions
             call.phase = "body" if is_in_body else previous.call.phase
         return self._unfollowed.setdefault(
             (routine, site, frames), SourceCall(routine, call, is_followed=False)

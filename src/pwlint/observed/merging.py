@@ -173,6 +173,7 @@ def _placed(effect: RecordEffect, call: PlaywrightCall, method: str, host: Term,
         call.phase,
     )
     placed.assertions, placed.last_assertion = call.assertions, call.last_assertion
+    placed.fatal_assertions = call.fatal_assertions
     # What a page loads goes into what the test then checks.
     placed.is_asserted = effect.action == "read" and call.kind != "request"
     if (target := effect.target) and target.extent == "setting" and is_write(effect) and not target.noun:

@@ -9,6 +9,7 @@ from pwlint.catalog import Catalog
 from pwlint.catalog.arrays import Listing
 from pwlint.catalog.node import assigned_variables, environment
 from pwlint.catalog.playwright_api import Usage
+from pwlint.catalog.working_folder import follow_moves
 from pwlint.declarations import Declarations
 from pwlint.inference.classification import classify
 from pwlint.interpreter.calls import call_back
@@ -69,6 +70,7 @@ def summarise_script(sources: ProjectSources, entry: Entry) -> FileSummary:
 
 def summary_with_tests(m: Machine, routines: Sequence[Routine]) -> FileSummary:
     settle_fates(m)
+    follow_moves(m, routines)
     mark_changed_sources(m, routines)
     matched = classify(routines, m.declarations.accesses, keeps_calls=m.declarations.keeps_calls)
     for effect in (effect for routine in routines for effect in routine.effects):

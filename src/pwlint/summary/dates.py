@@ -22,7 +22,7 @@ MAY_DROP_TIME = _DAY_METHODS | {
 _ISO_TEXTS = (".toISOString", ".toJSON", ".toISO", "isoformat")
 _DAY_TOKENS = re.compile(r"(?:[YyMDd]|(?<!L)LL?(?!L)|[^A-Za-z])+")
 _DAY_DIRECTIVES = re.compile(r"(?:%-?[aAbBdDeFjmUWxyY]|[^%])+")
-_TIME_OPTIONS = frozenset({"hour", "minute", "second"})
+_TIME_OPTIONS = frozenset({"hour", "minute", "second", "timeStyle"})
 
 
 def day_of(reading: Op) -> Op:

@@ -73,8 +73,8 @@ class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
     """Something that code does. `chain` holds the calls that lead here, outermost first.
 
     `named_at` is the call that passed the name.
-    `assertions` counts those made earlier in the routine, and `last_assertion` is the latest that
-    would have ended it. `hook` is the reporter's hook that it runs in.
+    `assertions` counts those made earlier in the routine, and `fatal_assertions` those of them that would
+    have ended it, of which `last_assertion` is the latest. `hook` is the reporter's hook that it runs in.
     """
 
     is_replayable: ClassVar[bool] = False
@@ -87,6 +87,7 @@ class Effect(Struct, kw_only=True, tag=True, omit_defaults=True, eq=False):
     serial: int = 0
     phase: Phase = "body"
     assertions: int = 0
+    fatal_assertions: int = 0
     last_assertion: Site | None = None
     hook: str = ""
     named_at: Site | None = None
@@ -415,7 +416,11 @@ class Event(Effect):
         )
         effect.serial, effect.phase, effect.hook, effect.drop = self.serial, self.phase, self.hook, self.drop
         effect.assertions, effect.last_assertion = self.assertions, self.last_assertion
-        effect.named_at, effect.info = self.named_at, self.info
+        effect.named_at, effect.info, effect.fatal_assertions = (
+            self.named_at,
+            self.info,
+            self.fatal_assertions,
+        )
         return effect
 
 

@@ -13,7 +13,7 @@ from pwlint.workspace.globs import compile_js_regex
 _GROUP_REFERENCE = re.compile(r"\$(\d|&|\$)")
 
 
-def _pattern(term: Term, text: str) -> tuple[re.Pattern[str], bool]:
+def pattern_in(term: Term, text: str) -> tuple[re.Pattern[str], bool]:
     """The compiled pattern, and whether it is global."""
     if isinstance(term, str):
         return re.compile(re.escape(term)), False
@@ -25,7 +25,7 @@ def _pattern(term: Term, text: str) -> tuple[re.Pattern[str], bool]:
 
 
 def _replace(text: str, search: Term, replacement: str, everywhere: bool = False) -> Term:
-    pattern, is_global = _pattern(search, text)
+    pattern, is_global = pattern_in(search, text)
     if len(text) * len(replacement) > LONGEST_TEXT * 50:
         raise ValueError(text)
 
@@ -37,12 +37,12 @@ def _replace(text: str, search: Term, replacement: str, everywhere: bool = False
 
 
 def _split(text: str, separator: Term, limit: int | None = None) -> Term:
-    parts = list(text) if separator == "" else _pattern(separator, text)[0].split(text)
+    parts = list(text) if separator == "" else pattern_in(separator, text)[0].split(text)
     return operation("list", parts[:limit])
 
 
 def _match(text: str, search: Term) -> Term:
-    pattern, is_global = _pattern(search, text)
+    pattern, is_global = pattern_in(search, text)
     found = list(pattern.finditer(text))
     if not found:
         return None
@@ -119,7 +119,7 @@ METHODS: dict[str, Callable[..., Term]] = {
     "startsWith": str.startswith,
     "substr": lambda text, start, length=None: text[start:][:length],
     "substring": _substring,
-    "test": lambda regex, text: bool(_pattern(regex, text)[0].search(text)),
+    "test": lambda regex, text: bool(pattern_in(regex, text)[0].search(text)),
     "toLocaleLowerCase": str.lower,
     "toLocaleUpperCase": str.upper,
     "toLowerCase": str.lower,

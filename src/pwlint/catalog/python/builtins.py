@@ -41,7 +41,7 @@ def _has_attribute(c: Invocation) -> Value:
     return c.m.unknown()
 
 
-@calls("py.builtins.setattr")
+@calls("py.builtins.setattr", "py.builtins.object.__setattr__")
 def _set_attribute(c: Invocation) -> Value:
     set_member(c.m, c.arg(0), c.arg(1), c.arg(2), c.node)
     return None

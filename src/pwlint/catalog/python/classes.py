@@ -11,12 +11,27 @@ from pwlint.catalog.registry import Invocation, calls
 from pwlint.interpreter.calls import call, call_method, get_member, refine
 from pwlint.interpreter.convert import is_unknown, to_term
 from pwlint.interpreter.deferred import new_instance
+from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import SCALARS, Arr, Class, Closure, Foreign, LinearClass, Obj, Spanned, Value
+from pwlint.interpreter.values import (
+    SCALARS,
+    Arr,
+    Class,
+    Closure,
+    Foreign,
+    Keywords,
+    LinearClass,
+    Obj,
+    Spanned,
+    Value,
+)
 from pwlint.summary.terms import operation
 
 _MOST_ANCESTORS = 50
+_CLIENT = "*client"
+"""The member that holds the HTTP client which an instance is, by its base class."""
+_HTTP_VERBS = ("get", "head", "post", "put", "patch", "delete")
 
 
 @calls("py.syntax.class")
@@ -38,6 +53,11 @@ def _class(c: Invocation) -> Value:
         cls.slots["objects"] = Foreign("", c.m.tick(), c.m.epoch, owner=table, key="objects")
     if c.m.definitions and c.m.definitions[-1] is plain:
         c.m.definitions[-1] = cls
+    hooks = (base.slots.get("__init_subclass__") for base in cls.order[1:])
+    if hook := next((hook for hook in hooks if isinstance(hook, Closure)), None):
+        named = Keywords({}, c.m.heap.serial)
+        named.is_open = True
+        call(c.m, hook, [cls, named], c.node)
     return cls
 
 
@@ -60,7 +80,7 @@ def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned
         finished(call_method(m, instance, "__init__", args, node))
         return instance
     _set_fields(m, cls, instance, args, node)
-    _initialise_foreign(m, cls, args, node)
+    _initialise_foreign(m, cls, instance, args, node)
     for hook in filter(cls.method, ("__post_init__", "__attrs_post_init__", "model_post_init")):
         finished(call_method(m, instance, hook, (), node))
     _validate(m, cls, instance)
@@ -78,10 +98,25 @@ def _validate(m: Machine, cls: LinearClass, instance: Obj) -> None:
                     instance.slots[name] = m.unknown()
 
 
-def _initialise_foreign(m: Machine, cls: Class, args: Sequence[Value], node: Spanned) -> None:
+def _initialise_foreign(
+    m: Machine, cls: Class, instance: Value, args: Sequence[Value], node: Spanned
+) -> None:
     for base in foreign_bases(cls):
-        if base.is_known:
-            call(m, base, args, node)
+        made = call(m, base, args, node) if base.is_known else None
+        if isinstance(instance, Obj) and isinstance(made, Foreign) and made.name == "py.client":
+            m.heap.write(instance, _CLIENT, made)
+
+
+def inherited_call(m: Machine, instance: Obj, key: str, args: Sequence[Value], node: Spanned) -> Value:
+    """A call of what no class of the project defines. ABSENT if nothing is known to take it."""
+    assert instance.cls is not None
+    if (client := instance.slots.get(_CLIENT)) is not None:
+        if key in _HTTP_VERBS and instance.cls.method("request"):
+            return call_method(m, instance, "request", [key.upper(), *args], node)
+        return call_method(m, client, key, args, node)
+    if instance.cls.method("__getattr__") and key not in instance.slots:
+        return call(m, call_method(m, instance, "__getattr__", [key], node), args, node)
+    return ABSENT
 
 
 def _set_fields(m: Machine, cls: LinearClass, instance: Obj, args: Sequence[Value], node: Spanned) -> None:
@@ -94,7 +129,7 @@ def _set_fields(m: Machine, cls: LinearClass, instance: Obj, args: Sequence[Valu
         default = holder.slots[name] if holder else m.unknown()
         if name in instance.slots:
             value = instance.slots[name]
-        elif keywords.is_open:
+        elif keywords.is_open or _is_set_in_environment(m, cls, name):
             value = m.unknown()
         elif isinstance(default, Foreign) and default.name == "py.field" and default.args:
             value, factory = default.args
@@ -104,6 +139,13 @@ def _set_fields(m: Machine, cls: LinearClass, instance: Obj, args: Sequence[Valu
         else:
             value = default
         instance.slots[name] = refine(m, value, field.annotation, home.scope) if field.annotation else value
+
+
+def _is_set_in_environment(m: Machine, cls: LinearClass, field: object) -> bool:
+    """Pydantic's settings take a field from the variable of its name, which may have a prefix."""
+    if m.shared.environment is None or not any(base.key == "BaseSettings" for base in foreign_bases(cls)):
+        return False
+    return any(f"_{name}".upper().endswith(f"_{field}".upper()) for name in m.shared.environment.slots)
 
 
 @calls("py.dataclasses.field", "py.pydantic.Field", "py.attrs.field", "py.attr.ib")
@@ -144,7 +186,9 @@ def _inherited(c: Invocation) -> Value:
         if isinstance(method := each.slots.get(c.key), Closure):
             return call(c.m, method.binding(receiver) if method.receives else method, c.args, c.node)
     if c.key == "__init__" and isinstance(home, Class):
-        _initialise_foreign(c.m, home, c.args, c.node)
+        _initialise_foreign(c.m, home, receiver, c.args, c.node)
+    elif isinstance(receiver, Obj) and (client := receiver.slots.get(_CLIENT)) is not None:
+        return call_method(c.m, client, c.key, c.args, c.node)
     return call(c.m, c.m.unknown(), c.args, c.node)
 
 

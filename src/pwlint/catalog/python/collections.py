@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import product
 
 from pwlint.catalog import arrays, objects
+from pwlint.catalog.arrays import in_any_order
 from pwlint.catalog.observations import note_subscript
 from pwlint.catalog.python.arguments import finished, given, spellings
 from pwlint.catalog.python.generators import iterable
@@ -39,6 +40,12 @@ def _list(c: Invocation) -> Value:
     if c.name.endswith("sorted") and len(c.args) == 1 and {*map(type, items)} in ({str}, {int}):
         items = tuple(sorted(items, key=lambda item: item if isinstance(item, int) else str(item)))
     return c.m.array(list(items)[:: -1 if c.name.endswith("reversed") else 1], source.maybes)
+
+
+@calls("py.builtins.iter")
+def _iterator(c: Invocation) -> Value:
+    """Each `next` gives another item, so none is taken for the first."""
+    return in_any_order(c, _listed(c)) if len(c.args) == 1 else c.m.unknown()
 
 
 @calls("py.builtins.range")

@@ -53,6 +53,9 @@ def iterable(m: Machine, source: Value, node: Spanned) -> Value:
         return items
     if isinstance(source, Obj) and source.cls is None:
         return column(m, source, "keys", node)
+    if isinstance(source, Obj) and source.cls is not None and source.cls.method("__iter__"):
+        items_given = call_method(m, source, "__iter__", (), node)
+        return m.unknown() if isinstance(items_given, Obj) else iterable(m, items_given, node)
     if isinstance(source, LinearClass):
         members = (value for name, value in source.slots.items() if str(name)[0] != "_")
         return m.array([member for member in members if not isinstance(member, Closure)])

@@ -12,6 +12,7 @@ from pwlint.catalog.library import Catalog, unknown_package
 from pwlint.catalog.python import browser
 from pwlint.catalog.python.arguments import UNSEEN_RECEIVERS, camel_case, finished
 from pwlint.catalog.python.call_sites import note_package_call
+from pwlint.catalog.python.classes import inherited_call
 from pwlint.catalog.python.randomness import faked
 from pwlint.catalog.python.text import attribute_of
 from pwlint.catalog.registry import CALLS, GUESSES, NAMESPACES, Invocation
@@ -111,6 +112,9 @@ class PythonCatalog(Catalog):
         name = f"py.{_kind_of(owner)}.{key}"
         if name in CALLS:
             return CALLS[name](Invocation(m, name, owner, key, args, node))
+        if type(owner) is Obj and owner.cls is not None:
+            if (found := inherited_call(m, owner, key, args, node)) is not ABSENT:
+                return found
         if is_unknown(owner) or type(owner) in SCALAR_TYPES:
             for guess in filter(None, (_GUESSES.get(key), UNSEEN_RECEIVERS.get(key))):
                 if (found := guess(Invocation(m, "", owner, key, args, node))) is not None:

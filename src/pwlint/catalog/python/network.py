@@ -10,7 +10,7 @@ from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Foreign, LinearClass, Obj, Value
-from pwlint.summary.terms import Op, fields_of, items_of, kinds
+from pwlint.summary.terms import Op, fields_of, items_of
 
 _VERBS = "get head post put patch delete request"
 _STATUSES = {
@@ -55,19 +55,10 @@ def _status(m: Machine, lookup: Foreign) -> Value:
     return _STATUSES.get(str(lookup.args[0]).lower() if lookup.args else "") or m.unknown()
 
 
-def _has_own_database(c: Invocation) -> bool:
-    """Whether the connection was opened to a temporary file, or to a database of this worker."""
-    steps = c.owner.lineage() if isinstance(c.owner, Foreign) else []
-    opening = next((step.args for step in reversed(steps) if step.args), ())
-    return any(kinds(to_term(c.m, arg)) & {"random", "workerIndex"} for arg in opening)
-
-
 def _execute(c: Invocation) -> Value:
     statement, values = c.arg(0), c.arg(1)
     if not isinstance(statement, (str, Op)):
         return None
-    if _has_own_database(c):
-        return c.m.unknown()
     bound = to_term(c.m, values)
     return finished(run_sql(c, statement, items_of(bound) or [bound], fields_of(bound)) or c.m.unknown())
 
@@ -83,7 +74,7 @@ def _create(c: Invocation) -> Value:
 def _add(c: Invocation) -> Value:
     """SQLAlchemy's `session.add(User(...))`."""
     row = c.arg(0)
-    if not isinstance(row, Obj) or not isinstance(row.cls, LinearClass) or _has_own_database(c):
+    if not isinstance(row, Obj) or not isinstance(row.cls, LinearClass):
         return None
     holder = row.cls.holder("__tablename__")
     return holder and finished(

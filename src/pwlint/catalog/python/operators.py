@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pwlint.catalog.answers import mark_part
 from pwlint.catalog.arrays import item_at, sliced
-from pwlint.catalog.objects import has_key
+from pwlint.catalog.objects import assign, has_key
 from pwlint.catalog.python.arguments import finished
 from pwlint.catalog.python.browser import negated
 from pwlint.catalog.python.call_sites import is_retried
@@ -60,6 +60,8 @@ def _operate(c: Invocation) -> Value:
         return percent_formatted(c.m, left, right)
     if op == "+" and (isinstance(left, Arr) or isinstance(right, Arr)):
         return _concatenated(c, left, right)
+    if op == "|=":
+        return assign(c, left, [right]) if isinstance(left, Obj) else operate(c.m, "|", left, right)
     if op == "|" and isinstance(left, Obj):
         merged = c.m.object()
         spread_into(c.m, merged, left)

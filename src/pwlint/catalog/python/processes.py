@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from pwlint.catalog.asynchrony import together
 from pwlint.catalog.ports import PortTry, listen, try_port
 from pwlint.catalog.programs import start_program
@@ -13,6 +15,7 @@ from pwlint.interpreter.keywords import split
 from pwlint.interpreter.loops import any_pass
 from pwlint.interpreter.promises import assume_awaited, hold
 from pwlint.interpreter.values import Arr, Foreign, Keywords, Obj, Value
+from pwlint.summary.terms import filled, marked, pieces
 
 
 class Sockets:
@@ -55,7 +58,13 @@ def _accept(c: Invocation) -> Value:
     return None
 
 
-calls("py.shlex.split")(lambda c: c.arg(0))
+@calls("py.shlex.split")
+def _words(c: Invocation) -> Value:
+    line = c.term(0)
+    try:
+        return c.m.array([filled(word, pieces(line)) for word in shlex.split(marked(line))])
+    except ValueError:
+        return c.m.unknown()
 
 
 @calls("py.subprocess.Popen", *spellings("asyncio", "create_subprocess_exec create_subprocess_shell"))

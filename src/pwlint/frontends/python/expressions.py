@@ -136,6 +136,7 @@ def _augmented(cx: Context, node: Node) -> ir.Expr:
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     if _is_plain(op, right):
         return ir.Assign(cx.target(left), cx.expression(right), *node.byte_range, op=op)
+    op = "|=" if op == "|" else op  # It changes a dictionary in place.
     value = intrinsic("operate", node, ir.Const(op), cx.expression(left), cx.expression(right))
     return ir.Assign(cx.target(left), value, *node.byte_range)
 

@@ -200,6 +200,19 @@ def _delete(cx: Context, node: Node) -> list[ir.Stmt]:
     return [ir.Evaluate(ir.Unary("delete", cx.expression(first_part(node))), *node.byte_range)]
 
 
+def _type_alias(cx: Context, node: Node) -> list[ir.Stmt]:
+    """The grammar takes `type(self).name = value` for one too."""
+    left, right = (first_part(part) for part in parts_of(node)[:2])
+    if left is None or not cx.text(left).startswith("("):
+        return []
+    target = innermost = cx.target(left)
+    while isinstance(innermost, ir.Member) and isinstance(innermost.owner, ir.Member):
+        innermost = innermost.owner
+    if isinstance(innermost, ir.Member):
+        innermost.owner = intrinsic("type", node, innermost.owner)
+    return [assign(target, cx.expression(right), node)]
+
+
 STATEMENTS: dict[str, StatementHandler] = {
     "expression_statement": _expression,
     "if_statement": _if,
@@ -217,5 +230,5 @@ STATEMENTS: dict[str, StatementHandler] = {
     "break_statement": lambda cx, node: [ir.Jump("break")],
     "continue_statement": lambda cx, node: [ir.Jump("continue")],
     "pass_statement": lambda cx, node: [],
-    "type_alias_statement": lambda cx, node: [],
+    "type_alias_statement": _type_alias,
 }

@@ -137,8 +137,7 @@ def _update(cx: Context, node: Node) -> ir.Expr:
 def _yield(cx: Context, node: Node) -> ir.Expr:
     operand = first_part(node)
     value = ir.Const(None) if operand is None else cx.expression(operand)
-    # `yield* values` yields each of the values, never the collection itself.
-    return ir.Yield(ir.Opaque([value]) if "*" in kinds_in(node) else value)
+    return ir.Yield(value, delegates="*" in kinds_in(node))
 
 
 def _as(cx: Context, node: Node) -> ir.Expr:

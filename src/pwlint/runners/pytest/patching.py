@@ -1,22 +1,16 @@
-"""The `monkeypatch` fixture, and changes of the working folder."""
+"""The `monkeypatch` fixture, and `mock.patch`."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import partial, reduce
 
 from pwlint.catalog.node import environment
-from pwlint.catalog.registry import Invocation, calls
-from pwlint.interpreter.machine import Machine
+from pwlint.catalog.registry import Invocation, calls, guesses
+from pwlint.catalog.working_folder import move
+from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.members import set_member, slot_key
-from pwlint.summary import paths
-from pwlint.summary.effects import Attach, FileEffect
-from pwlint.summary.file_summary import Routine
-from pwlint.summary.terms import Term, pieces
-
-
-class Moves:
-    def __init__(self) -> None:
-        self.made: list[tuple[Routine, int, Term]] = []
+from pwlint.interpreter.modules import require
+from pwlint.interpreter.values import Foreign, Keywords
 
 
 @calls("py.monkeypatch.setenv")
@@ -33,25 +27,34 @@ def _remove_variable(c: Invocation) -> None:
 
 @calls("py.monkeypatch.setattr", "py.monkeypatch.setitem")
 def _set_member(c: Invocation) -> None:
+    if len(c.args) == 2:
+        _set_by_name(c)
+        return
     set_member(c.m, c.arg(0), c.arg(1), c.arg(2), c.node)
     if c.arg(0) is environment(c.m):
         c.m.shared.note_environment_change(c.arg(1), c.m.routine.site)
 
 
-@calls("py.monkeypatch.chdir", "py.os.chdir", "py.contextlib.chdir")
-def _move(c: Invocation) -> None:
-    c.m.state(Moves).made.append((c.m.routine, c.m.tick(), c.term(0)))
+@guesses("patch", "object")
+def _patch(c: Invocation) -> None:
+    """`mock.patch` in a test. As a decorator, it would count for its whole file."""
+    is_of_an_object = isinstance(c.owner, Foreign) and (c.owner.key, c.key) == ("patch", "object")
+    if c.m.routine is c.m.loading or Keywords in map(type, c.args):
+        return
+    if is_of_an_object and len(c.args) == 3:
+        set_member(c.m, c.arg(0), c.arg(1), c.arg(2), c.node)
+    elif c.key == "patch" and len(c.args) == 2:
+        _set_by_name(c)
 
 
-def follow_moves(m: Machine, routines: Sequence[Routine]) -> None:
-    """A move in a test lasts to the end of that test. Any other holds for all that comes after it."""
-    for routine in routines if m.state(Moves).made else ():
-        moves = [each for each in m.state(Moves).made if each[0] is routine or each[0].kind != "test"]
-        for effect in routine.effects:
-            folder = next((to for _, serial, to in reversed(moves) if serial < effect.serial), None)
-            if folder and isinstance(effect, (FileEffect, Attach)) and _is_relative(effect.path):
-                effect.path = paths.join([folder, effect.path])
+def _set_by_name(c: Invocation) -> None:
+    """The first argument names a module of the project, and a path of members in it."""
+    names = dotted.split(".") if isinstance(dotted := c.arg(0), str) else []
+    for count in range(len(names) - 1, 0, -1) if all(map(str.isidentifier, names)) else ():
+        if c.m.locate(module := ".".join(names[:count]), c.m.file):
+            owner = reduce(partial(get_member, c.m), names[count:-1], require(c.m, module, c.m.file))
+            set_member(c.m, owner, names[-1], c.arg(1), c.node)
+            return
 
 
-def _is_relative(path: Term) -> bool:
-    return path is not None and isinstance(pieces(path)[0], str) and not paths.is_absolute(path)
+calls("py.monkeypatch.chdir", "py.os.chdir", "py.contextlib.chdir")(move)

@@ -9,15 +9,15 @@ from itertools import groupby
 from pwlint.catalog.clients import Exchanges
 from pwlint.catalog.python.decorators import unwrapped
 from pwlint.catalog.python.generators import drive, is_generator
+from pwlint.catalog.working_folder import follow_moves
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Closure, Keywords, Native, Obj, Value
 from pwlint.runners.leftovers import Assignments, enter_group, forgetting, leave_to_other_groups
-from pwlint.runners.pytest import context
+from pwlint.runners.pytest import context, patching  # noqa: F401 - has handlers
 from pwlint.runners.pytest.collection import Collection, Item
 from pwlint.runners.pytest.fixtures import Fixture, head_of, parameters_of
 from pwlint.runners.pytest.marks import show_marks
-from pwlint.runners.pytest.patching import follow_moves
 from pwlint.runners.pytest.plugins import BROWSER_NAME, CONTEXT_MARK, LIVE_SERVER
 from pwlint.runners.pytest.setup import Attempt
 from pwlint.source import Site
