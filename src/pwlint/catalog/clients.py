@@ -37,7 +37,10 @@ def origin_of(m: Machine, value: Value) -> Origin:
 def url_text(m: Machine, url: Value) -> Term:
     """Of the changes to a `URL` object's query, only the parameters that were added to it are known."""
     made = url.owner if isinstance(url, Foreign) and url.key == "href" else url
-    if not (isinstance(made, Foreign) and made.name == "URL()" and made.args):
+    if (
+        not (isinstance(made, Foreign) and made.name == "URL()" and made.args)
+        or made in m.heap.changed_foreign
+    ):
         return to_term(m, url)
     path, base = (to_term(m, part) for part in (*made.args, "")[:2])
     if not isinstance(first := pieces(path)[0], str) or not first.startswith("/"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import filterfalse
 
 from pwlint.catalog.answers import exchange
@@ -12,6 +12,7 @@ from pwlint.catalog.provisioning import note_statement
 from pwlint.catalog.registry import Invocation, guesses, guesses_where
 from pwlint.inference.identities import identity_of, is_reference, is_reset, record_fields
 from pwlint.interpreter.convert import settled, to_term
+from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Foreign, Obj, Value
 from pwlint.summary.effects import RecordEffect
 from pwlint.summary.events import OwnQuery, Query
@@ -69,6 +70,7 @@ def _declared_table(schema: Value) -> str:
     return name if isinstance(name, str) else ""
 
 
+_DEEPEST_SETTING = 4
 _CHOOSE_A_DATABASE = ("db", "useDb", "get_database", "withSchema")
 
 
@@ -76,7 +78,23 @@ def _connection(c: Invocation) -> Term:
     client = c.owner.lineage() if isinstance(c.owner, Foreign) else ()
     opening = next((step.args for step in reversed(client) if step.args), ())
     chosen = (arg for step in client if step.key in _CHOOSE_A_DATABASE for arg in step.args or ())
-    return operation("list", [to_term(c.m, arg, depth=2) for arg in (*opening, *chosen)])
+    given = [*opening, *chosen]
+    indirect = (hole for arg in given for hole in _worker_numbers_behind(c.m, arg, _DEEPEST_SETTING))
+    return operation("list", [*(to_term(c.m, arg, depth=2) for arg in given), *indirect])
+
+
+def _worker_numbers_behind(m: Machine, value: Value, depth: int) -> Iterator[Hole]:
+    """A pool, an engine or a URL that a client is given may have been made for one worker."""
+    parts: list[Value] = []
+    if isinstance(value, (Hole, Op)):
+        yield from (hole for hole in holes(value) if hole.kind.endswith("Index"))
+    elif type(value) is Foreign and not value.is_known:
+        for step in value.lineage():
+            parts += (*(step.args or ()), *(step.slots.values() if step in m.heap.changed_foreign else ()))
+    elif isinstance(value, Obj) and value.cls is None:
+        parts += dict.values(value.slots)
+    for part in parts if depth else ():
+        yield from _worker_numbers_behind(m, part, depth - 1)
 
 
 def _send(c: Invocation, query: Query, connection: Term = None) -> Value:

@@ -86,7 +86,9 @@ def _url(c: Invocation) -> Value:
 
 
 @calls("URL().toString")
-def _url_as_text(c: Invocation) -> Term:
+def _url_as_text(c: Invocation) -> Value:
+    if c.owner in c.m.heap.changed_foreign:
+        return c.result()
     text = url_text(c.m, c.owner)
     return apply(".toString", text) if isinstance(text, Hole) else text
 
