@@ -333,6 +333,7 @@ class Try(Node):
     final: Block | None
     start: int
     end: int
+    catches_assertions: bool = True
 
 
 class With(Node):

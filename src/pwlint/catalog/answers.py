@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pwlint.catalog.assertions import OBSERVERS, Assertion
 from pwlint.catalog.registry import Invocation
@@ -79,13 +79,17 @@ def note_status_test(m: Machine, value: Foreign, status: Value) -> None:
         m.record(AnswerCheck(subject=value.source), NOWHERE)
 
 
+@cache
+def _error_names() -> tuple[str, ...]:
+    from http import HTTPStatus
+
+    return tuple(code.name.replace("_", "") for code in HTTPStatus if code >= _FIRST_ERROR_STATUS)
+
+
 def _is_error_status(status: Value) -> bool:
     """Packages name their constants as the standard does."""
     if type(status) is Foreign and status.package and status.args is None:
-        from http import HTTPStatus
-
-        name = status.key.replace("_", "").upper()
-        status = next((int(code) for code in HTTPStatus if code.name.replace("_", "") == name), None)
+        return status.key.replace("_", "").upper() in _error_names()
     return isinstance(status, int) and status >= _FIRST_ERROR_STATUS
 
 
@@ -108,6 +112,8 @@ def _observe(c: Invocation, assertion: Assertion) -> None:
         return
     is_verdict = matcher == "toBeOK" or (isinstance(subject, Foreign) and subject.key in ("ok", "status"))
     is_error = any(map(_is_error_status, expected))
+    if matcher in c.m.sites.matchers and (is_error or matcher.upper().endswith(_error_names())):
+        is_verdict = is_error = True  # The project's own, as in `toHaveStatus(403)` or `toBeForbidden()`.
     expects_refusal = matcher == "toBeFalsy" or any(value is False for value in expected)
     if is_error and not matcher.startswith("toBeLess"):
         expects_refusal = True

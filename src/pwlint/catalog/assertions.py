@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from pwlint.catalog.call_sites import note_assertion
 from pwlint.catalog.callbacks import run_callback
 from pwlint.catalog.registry import Invocation, calls, member
-from pwlint.interpreter.calls import call_back
 from pwlint.interpreter.convert import holes_behind
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import assume_awaited
@@ -52,14 +51,11 @@ for _word in ("not", "resolves", "rejects"):
     member(f"expectation.{_word}")(partial(_modified, _word))
 
 
-class CustomMatchers(dict[Hashable, Value]):
-    """The project's own, by name."""
-
-
 @calls("expect.configure")
 def _configure(c: Invocation) -> Value:
     configured = c.m.known("expect")
-    if c.option(0, "soft") is True:
+    was_soft = isinstance(c.owner, Foreign) and _IS_SOFT in c.owner.slots
+    if (soft := c.option(0, "soft")) is True or (was_soft and soft is None):
         configured.slots[_IS_SOFT] = True
     return configured
 
@@ -69,7 +65,6 @@ def _extend(c: Invocation) -> Value:
     matchers = c.arg(0)
     for name, matcher in matchers.slots.items() if isinstance(matchers, Obj) else ():
         c.m.sites.matchers[name] = isinstance(matcher, Closure) and matcher.node.is_async
-        c.m.state(CustomMatchers)[name] = matcher
     return c.m.known("expect")
 
 
@@ -94,9 +89,6 @@ def _match(c: Invocation) -> Value:
     assertion = Assertion(subject, c.key, c.args, is_negated="not" in words or "rejects" in words)
     for observe in OBSERVERS:
         observe(c, assertion)
-    if type(subject) is Foreign and subject.source is not None and c.key in c.m.state(CustomMatchers):
-        # What it compares the answer's status with shows whether a refusal is expected.
-        assume_awaited(call_back(c.m, c.m.state(CustomMatchers)[c.key], [subject, *c.args], c.node))
     c.m.routine.assertions += 1
     if c.m.sites.is_thorough:
         note_assertion(c, subject, is_polled=words[-1] == "poll")

@@ -48,6 +48,12 @@ def _resolve(c: Invocation) -> Value:
     return promise
 
 
+@calls("Promise.reject")
+def _reject(c: Invocation) -> Value:
+    c.m.pass_failures_on()
+    return c.result()
+
+
 @calls("Promise")
 def _new_promise(c: Invocation) -> Value:
     def settle(args: Sequence[Value], node: Spanned) -> Value:
@@ -97,12 +103,11 @@ def _chain(c: Invocation) -> Value:
     elif isinstance(handler, Closure):
         tried = [effect for effect, promise in m.promised[-3:] if promise is c.owner]
         jumps = len(m.jumps)
+        catch_assertions(m, chained)
         branch(m, FAILURE, c.node, lambda: on_failure(handler), kinds=("catch", "try"))
         for effect in tried:
             if isinstance(effect, (Exchange, RecordEffect)):
                 effect.may_fail = len(m.jumps) == jumps
-        if len(m.jumps) == jumps:
-            catch_assertions(m, chained)
     chained.returned = m.heap.serial
     return chained
 

@@ -24,6 +24,9 @@ class Exchanges:
         self.options: dict[str, Value] = {}
 
 
+_PLACE_IN_A_URL = ("host", "hostname", "href", "pathname", "port", "search")
+
+
 class Origin(NamedTuple):
     client: Term
     base: Term
@@ -34,13 +37,16 @@ def origin_of(m: Machine, value: Value) -> Origin:
     return Origin(_client(m, steps), _base_url(m, steps))
 
 
+def has_moved(url: Value) -> bool:
+    """Whether code has set a part of a `URL` object that says where it leads."""
+    parts = (url.slots.get(name) for name in _PLACE_IN_A_URL) if isinstance(url, Foreign) else ()
+    return any(part is not None and getattr(part, "owner", None) is not url for part in parts)
+
+
 def url_text(m: Machine, url: Value) -> Term:
     """Of the changes to a `URL` object's query, only the parameters that were added to it are known."""
     made = url.owner if isinstance(url, Foreign) and url.key == "href" else url
-    if (
-        not (isinstance(made, Foreign) and made.name == "URL()" and made.args)
-        or made in m.heap.changed_foreign
-    ):
+    if not (isinstance(made, Foreign) and made.name == "URL()" and made.args) or has_moved(made):
         return to_term(m, url)
     path, base = (to_term(m, part) for part in (*made.args, "")[:2])
     if not isinstance(first := pieces(path)[0], str) or not first.startswith("/"):

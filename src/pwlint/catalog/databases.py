@@ -267,18 +267,22 @@ def run_sql(
     return answer
 
 
-class Transactions(dict[Routine, int]):
-    """How many effects each routine had when it began the one that is open."""
+class Transactions(dict[Routine, tuple[int, int]]):
+    """How many effects each routine had when it began the one that is open, and the serial then."""
 
 
 def _follow_transaction(c: Invocation, verb: str) -> None:
     """No other connection sees what is always rolled back."""
     m = c.m
     m.heap.forbid_replay()
-    first = m.state(Transactions).pop(m.routine, None)
     if verb in ("BEGIN", "START"):
-        m.state(Transactions)[m.routine] = len(m.routine.effects)
-    elif verb == "ROLLBACK" and first is not None and all(region.kind != "catch" for region in m.regions):
+        m.state(Transactions)[m.routine] = len(m.routine.effects), m.tick()
+    elif verb == "COMMIT":
+        m.state(Transactions).pop(m.routine, None)
+    elif begun := m.state(Transactions).get(m.routine):
+        first, serial = begun
+        if any(region.kind in ("branch", "catch") for region in m.regions_since(serial)):
+            return
         own, connection = m.draw("random"), _connection(c)
         for query in m.routine.effects[first:]:
             if isinstance(query, Query) and query.connection == connection:

@@ -392,6 +392,8 @@ def _unknown_call(c: Invocation) -> Value:
 
 
 def _may_be_changed(c: Invocation, value: Value) -> None:
+    if isinstance(value, Obj) and value.cls is not None and c.package:
+        open_up(c.m, value)
     if not isinstance(value, Obj) or value.cls is not None or value.literal is None:
         return
     if value.literal[0] == c.m.file and c.node.start <= value.literal[1].start < c.node.end:

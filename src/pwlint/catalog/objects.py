@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 from urllib.parse import urljoin
 
-from pwlint.catalog.clients import url_text
+from pwlint.catalog.clients import has_moved, url_text
 from pwlint.catalog.observations import note_subscript
 from pwlint.catalog.registry import Invocation, calls, guesses, methods
 from pwlint.interpreter.calls import call, call_back, get_member
@@ -22,7 +22,7 @@ from pwlint.summary.operators import PURE_FUNCTIONS, apply
 from pwlint.summary.strings import pattern_in
 from pwlint.summary.terms import Hole, Op, Term, concat, operation
 
-_LONGEST_TEMPLATE = 200
+_MOST_REPLACED = 8
 
 calls(*PURE_FUNCTIONS)(lambda c: apply(c.name, *c.terms()))
 calls("Number.parseInt", "Number.parseFloat")(lambda c: apply(c.key, *c.terms()))
@@ -57,16 +57,23 @@ def _text_node(c: Invocation) -> Value:
 def _replace_by_function(c: Invocation) -> Value:
     """As in a route whose `:id` is filled in."""
     text, function = c.owner, c.arg(1)
-    if not isinstance(text, str) or not isinstance(function, Closure) or len(text) > _LONGEST_TEMPLATE:
+    if not isinstance(text, str) or not isinstance(function, Closure):
         return None
     try:
         pattern, is_global = pattern_in(c.term(0), text)
     except ValueError:
         return None
+    matches = list(
+        islice(pattern.finditer(text), _MOST_REPLACED + 1 if is_global or c.key != "replace" else 1)
+    )
+    if len(matches) > _MOST_REPLACED:
+        return None
     parts: list[Term] = []
     end = 0
-    for match in islice(pattern.finditer(text), None if is_global or c.key == "replaceAll" else 1):
-        replacement = call_back(c.m, function, [match[0], *match.groups(), match.start()], c.node)
+    for match in matches:
+        named = [c.m.object(**match.groupdict())] if match.groupdict() else []
+        given = [match[0], *match.groups(), match.start(), text, *named]
+        replacement = call_back(c.m, function, given, c.node)
         parts += text[end : match.start()], to_term(c.m, replacement, 1)
         end = match.end()
     return concat([*parts, text[end:]])
@@ -87,7 +94,7 @@ def _url(c: Invocation) -> Value:
 
 @calls("URL().toString")
 def _url_as_text(c: Invocation) -> Value:
-    if c.owner in c.m.heap.changed_foreign:
+    if has_moved(c.owner):
         return c.result()
     text = url_text(c.m, c.owner)
     return apply(".toString", text) if isinstance(text, Hole) else text

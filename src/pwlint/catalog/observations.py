@@ -57,6 +57,7 @@ def _snapshot_path(c: Invocation) -> Value:
 
 def note_throw(m: Machine, node: Spanned) -> None:
     note_use(m, ())
+    m.pass_failures_on()
     if m.routine.kind == "reporter" or depends_on_retry(m):
         m.record(Throw(), m.site(node))
 

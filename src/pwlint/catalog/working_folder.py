@@ -9,7 +9,7 @@ from pwlint.interpreter.machine import Machine
 from pwlint.summary import paths
 from pwlint.summary.effects import Attach, FileEffect
 from pwlint.summary.file_summary import Routine
-from pwlint.summary.terms import Term, pieces
+from pwlint.summary.terms import Term, kinds, pieces
 
 
 class Moves:
@@ -17,10 +17,17 @@ class Moves:
         self.made: list[tuple[Routine, int, Term]] = []
 
 
-@calls("process.chdir")
-def move(c: Invocation) -> None:
+def move(c: Invocation, folder: Term) -> None:
+    made = c.m.state(Moves).made
     c.m.heap.forbid_replay()
-    c.m.state(Moves).made.append((c.m.routine, c.m.tick(), c.term(0)))
+    earlier = [to for routine, _, to in made[-1:] if routine is c.m.routine or routine.kind != "test"]
+    made.append((c.m.routine, c.m.tick(), paths.join([*earlier, folder]) if _is_relative(folder) else folder))
+
+
+@calls("process.chdir")
+def _move_process(c: Invocation) -> None:
+    """What programs make in the test's folder is not seen, so it only counts as a folder of its own."""
+    move(c, c.m.draw("random") if "testFolder" in kinds(c.term(0)) else c.term(0))
 
 
 def follow_moves(m: Machine, routines: Sequence[Routine]) -> None:

@@ -121,7 +121,8 @@ class GitHubReader:
                 yield from self._composite(action, body, inner)
                 continue
             self._fill(step, action.lower(), body, place)
-            if (step_id := body["id"].text) and place.is_on(body["continue-on-error"]) and not body["if"]:
+            is_sure_to_pass = step.tests and place.is_on(body["continue-on-error"]) and not body["if"]
+            if is_sure_to_pass and (step_id := body["id"].text):
                 excused[step_id] = Open(f"steps.{step_id}", {"conclusion": "success"})
             self._exported |= {name: marker(name) for name in _may_export(body["run"].text or "")}
             self._exported |= {
@@ -225,9 +226,9 @@ def _input_values(workflow: Yaml) -> dict[str, list[str]]:
 
 def _may_export(script: str) -> list[str]:
     """The variables that a script may give to later steps by other means than `echo … >>`."""
-    if "GITHUB_ENV" not in script:
-        return []
-    return [*_PRINTED_NAME.findall(script), *(_LEADING_NAME.findall(script) if "<<" in script else ())]
+    lines = [line for line in script.splitlines() if "GITHUB_ENV" in line]
+    printed = [name for line in lines for name in _PRINTED_NAME.findall(line)]
+    return [*printed, *(_LEADING_NAME.findall(script) if any("<<" in line for line in lines) else ())]
 
 
 def _leaves(entries: object) -> list[object]:

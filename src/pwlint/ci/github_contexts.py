@@ -59,17 +59,17 @@ class Place:
         text = re.sub(r"^\$\{\{(.*)\}\}$", r"\1", (holder["if"].text or "true").strip(), flags=re.DOTALL)
         if not STATUS_FUNCTION.search(text):
             text = f"success() && ({text})"
-        verdicts = [
-            evaluate(
-                text, {**self.contexts, "always": True, "cancelled": False, "success": ok, "failure": not ok}
-            )
-            for ok in (True, False)
-        ]
+
+        def verdict(is_green: bool, **more: Any) -> Any:
+            status = {"always": True, "cancelled": False, "success": is_green, "failure": not is_green}
+            return evaluate(text, {**self.contexts, **status, **more})
+
+        verdicts = [verdict(True), verdict(False)]
         residue = next(filter(is_unknown, verdicts), "")
-        if needs := holder["needs"].texts():
-            failed = {"always": True, "cancelled": False, "success": False, "failure": True}
-            if truth(evaluate(text, {**self.contexts, **failed, "needs": _after_a_failure(needs)})) is False:
-                verdicts[1] = False
+        if (needs := holder["needs"].texts()) and truth(
+            verdict(False, needs=_after_a_failure(needs))
+        ) is False:
+            verdicts[1] = False
         return Gate(
             truth(verdicts[0]),
             truth(verdicts[1]),
@@ -89,7 +89,7 @@ class Place:
 def _after_a_failure(needs: list[str]) -> Open:
     """The context `needs`, when one of these jobs has failed."""
     only = {name: Open(f"needs.{name}", {"result": "failure"}) for name in needs if len(needs) == 1}
-    return Open("needs", {**only, "*": Open("needs", {"result": ["failure"]})})
+    return Open("needs", {**only, "*": Open("needs", {"result": ["failure", *["success"] * len(needs[1:])]})})
 
 
 def _expanded(value: Any, contexts: dict[str, Any]) -> Any:

@@ -29,11 +29,11 @@ def follow_query(state: RoutineState, query: Query) -> RecordEffect:
     if query.action == "create":
         effect.identity, effect.parent = identity_of(fields), parent_of(fields)
         effect.may_fail |= _looks_first(state, query)
-    is_own = any(
-        hole.lifetime not in ("", "module") or hole.kind.endswith("Index") for hole in holes(query.connection)
-    )
-    if kinds(query.connection) & _OWN_DATABASE:
+    is_own = bool(kinds(query.connection) & _OWN_DATABASE)
+    if is_own:
         effect.identity = {}  # No other test's row can be in the way.
+    # What a test or a fixture gets from out of view, such as a container's address, may be its own too.
+    is_own |= any(hole.lifetime not in ("", "module") for hole in holes(query.connection))
     if not noun or is_own:
         return effect
     if (

@@ -21,6 +21,7 @@ from pwlint.interpreter.replay import call_once
 from pwlint.interpreter.sources import Assignments, Part
 from pwlint.interpreter.syntax import catches_its_failures, parameter_properties
 from pwlint.interpreter.values import (
+    YIELDED,
     Arr,
     Class,
     Closure,
@@ -44,7 +45,6 @@ DEEPEST_CALL = 40
 _MOST_RETURNS = 200
 _CONSTRUCTORS = ("constructor", "__init__")
 THROWN = "thrown"
-YIELDED = "*yielded"
 
 
 def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: Value = None) -> Value:
@@ -145,7 +145,7 @@ def call_closure(
     if len(m.jumps) > jumps:
         land(m, jumps, "return", "break", "continue")
     if function.is_generator:
-        return scope.slots[YIELDED]
+        return Foreign("", m.tick(), m.epoch, key=YIELDED, args=[scope.slots[YIELDED]])
     if promise is None and type(result) is Promise and is_written:
         # A plain wrapper passes the promise on, so it is the caller who may drop it.
         promise = Promise(None, (file, node.start, node.end))
@@ -360,8 +360,6 @@ def initialise(m: Machine, cls: Value, instance: Obj, args: Sequence[Value], nod
     """Runs a class's share of a construction. With a base class, its fields wait for `super()`."""
     if not isinstance(cls, Class):
         instance.is_open = instance.is_open or cls is not None
-        if type(cls) is Foreign and cls.package and not any(type(arg) is Closure for arg in args):
-            call(m, cls, args, node)  # A package's constructor may start a server.
         return
     constructor = cls.methods.get("constructor")
     if constructor is None:

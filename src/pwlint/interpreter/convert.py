@@ -38,6 +38,7 @@ def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
         fields = {
             str(key): item if type(item) is str else to_term(m, item, depth - 1)
             for key, item in value.slots.items()
+            if value.cls is None or not str(key).startswith("#")
         }
         known = terms.record(fields)
         return operation("some", (m.draw("unknown"), known)) if value.is_open else known
@@ -53,7 +54,12 @@ def holes_behind(m: Machine, value: Value) -> list[Hole]:
 def _is_data(instance: Obj) -> bool:
     """Whether it is sent as its fields, and is no page object."""
     cls = instance.cls
-    if type(cls) is not Class or has_deferred(instance) or any(map(cls.method, _CONVERSIONS)):
+    if type(cls) is not Class or instance.is_open or has_deferred(instance):
+        return False
+    names = (method.key for base in cls.lineage() for method in base.node.methods)
+    if any(
+        not isinstance(name, str) or name in _CONVERSIONS for name in (*names, *dict.keys(instance.slots))
+    ):
         return False
     return not any(type(field) is Foreign and field.is_known for field in dict.values(instance.slots))
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from pwlint import ir
 from pwlint.interpreter.branches import choose, merge, perhaps
 from pwlint.interpreter.calls import (
-    YIELDED,
     bind,
     call,
     call_closure,
@@ -33,6 +32,7 @@ from pwlint.interpreter.members import (
     note_keyed_store,
     note_lookup,
     push,
+    scramble,
     set_member,
     slot_key,
     too_many,
@@ -43,6 +43,7 @@ from pwlint.interpreter.sources import Part
 from pwlint.interpreter.values import (
     SCALAR_TYPES,
     SCALARS,
+    YIELDED,
     Arr,
     Class,
     Closure,
@@ -513,11 +514,13 @@ def _opaque(m: Machine, parts: Sequence[ir.Expr], scope: Scope) -> Value:
 
 
 def _yield(m: Machine, node: ir.Yield, scope: Scope) -> Value:
-    """A generator runs whole when it is called, and gives the list of what it yields."""
+    """A generator runs whole when it is called, and keeps a list of what it yields."""
     value, yielded = evaluate(m, node.value, scope), holder_of(YIELDED, scope).slots.get(YIELDED)
     assume_awaited(value)
     if type(yielded) is Arr and node.delegates:
         for_each(m, value, _span_of(m, node.value), lambda item, _: push(m, yielded, [item]))
+    elif type(yielded) is Arr and isinstance(value, Obj) and value in yielded.values():
+        scramble(m, yielded, _span_of(m, node.value))  # It may have changed since it was last yielded.
     elif type(yielded) is Arr:
         push(m, yielded, [settled(value)])
     return m.unknown()

@@ -12,7 +12,7 @@ from pwlint.interpreter.keyed import NAMES_ONLY, KeyedByName, note_read
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.members import LONGEST_ARRAY
 from pwlint.interpreter.promises import assume_awaited
-from pwlint.interpreter.values import SCALARS, Arr, Foreign, Maybe, Obj, Spanned, Value
+from pwlint.interpreter.values import SCALARS, YIELDED, Arr, Foreign, Maybe, Obj, Spanned, Value
 from pwlint.source import Site
 from pwlint.summary.effects import Region
 from pwlint.summary.operators import apply
@@ -108,6 +108,10 @@ def as_array(m: Machine, source: Value, node: Spanned) -> Arr:
         return m.array(list(source))
     if isinstance(source, Obj) and source.is_map:
         return entries_of(m, source, node)
+    if type(source) is Foreign and source.key == YIELDED and source.args and source.epoch is m.epoch:
+        # A generator gives its items once, and only the routine that started it is sure to get the first.
+        (items,), source.args = source.args, None
+        return as_array(m, items, node)
     return unknown_items(m, source, node)
 
 

@@ -70,7 +70,7 @@ def excuse(m: Machine, value: Value) -> None:
 def catch_assertions(m: Machine, promise: Value) -> None:
     """The promise's failure is handled, so the assertions behind it do not end the routine."""
     while m.asserted and (last := m.asserted[-1].promise) and promise in waiting_on(last):
-        m.asserted.pop()
+        m.caught.append(m.asserted.pop())
 
 
 def is_any_waited(promises: Iterable[Promise]) -> bool:

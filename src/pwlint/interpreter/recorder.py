@@ -84,6 +84,8 @@ class Recorder:
         self.jumps: list[tuple[str, Region]] = []
         self.asserted: list[Asserted] = []
         """The routine's assertions that end it when they fail."""
+        self.caught: list[Asserted] = []
+        """Those whose failure is caught, although a later `throw` may pass it on."""
 
     def site(self, node: Spanned) -> Site:
         return Site(self.file, node.start, node.end)
@@ -103,6 +105,10 @@ class Recorder:
         else:
             self.give_up(self.routine.site, f"this code makes more than {STEPS_PER_ROUTINE:,} calls")
         return False
+
+    def pass_failures_on(self) -> None:
+        self.asserted += self.caught
+        self.caught = []
 
     def give_up(self, site: Site, reason: str) -> None:
         self.problems.add(Problem(site, "limit", f"{reason}; the rest of them were not followed"))
@@ -139,10 +145,10 @@ class Recorder:
         self.routine, self.epoch = routine, Epoch(lifetime, origin or self.entry)
         self.heap.routine_born = BEFORE_ALL if routine is self.loading else self.tick()
         self.steps, self.heap.kept = 0, {}
-        asserted, self.asserted = self.asserted, []
+        assertions, self.asserted, self.caught = (self.asserted, self.caught), [], []
         try:
             with self.apart():
                 yield
         finally:
-            self.asserted = asserted
+            self.asserted, self.caught = assertions
             self.routine, self.heap.routine_born, self.epoch, self.steps, self.heap.kept = saved

@@ -123,11 +123,14 @@ def _try(m: Machine, node: ir.Try, scope: Scope) -> str | None:
         inner = m.scope(scope)
         if node.error is not None:
             bind(m, node.error, m.unknown(), inner, declares=True)
-        tried, earlier, caught = m.routine.effects[first:], len(m.jumps), slice(asserted, len(m.asserted))
+        tried, earlier = m.routine.effects[first:], len(m.jumps)
+        if node.catches_assertions:
+            m.caught += m.asserted[asserted:]
+            del m.asserted[asserted:]
         jump = _block(m, block, inner)
         exits = {jump, *(kind for kind, _ in m.jumps[earlier:])}
-        if "throw" not in exits:
-            del m.asserted[caught]
+        if "return" in exits and m.frame.node is None:
+            m.pass_failures_on()  # The test ends all the same.
         if tried and exits != {"throw"}:
             m.library.caught(tried, may_rethrow="throw" in exits)
         return jump

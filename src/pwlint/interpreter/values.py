@@ -13,6 +13,9 @@ from pwlint.source import Site
 from pwlint.summary.effects import Region
 from pwlint.summary.terms import Hole, Lifetime, Mark, Op, Term
 
+YIELDED = "*yielded"
+"""The variable in which a generator gathers its items, and the key of the value that it gives."""
+
 SCALARS = (str, int, float, type(None), Hole, Op)
 SCALAR_TYPES = frozenset({*SCALARS, bool})
 """For the hottest paths: `isinstance` takes ten times as long to say no as a test of the exact type."""

@@ -31,6 +31,7 @@ from pwlint.summary.terms import operation
 _MOST_ANCESTORS = 50
 _CLIENT = "*client"
 """The member that holds the HTTP client which an instance is, by its base class."""
+_CHANGE_A_REQUEST = ("build_request", "prepare_request", "send")
 _HTTP_VERBS = ("get", "head", "post", "put", "patch", "delete")
 
 
@@ -110,11 +111,12 @@ def _initialise_foreign(
 def inherited_call(m: Machine, instance: Obj, key: str, args: Sequence[Value], node: Spanned) -> Value:
     """A call of what no class of the project defines. ABSENT if nothing is known to take it."""
     assert instance.cls is not None
-    if (client := instance.slots.get(_CLIENT)) is not None:
+    client = instance.slots.get(_CLIENT)
+    if client is not None and not any(map(instance.cls.method, _CHANGE_A_REQUEST)):
         if key in _HTTP_VERBS and instance.cls.method("request"):
             return call_method(m, instance, "request", [key.upper(), *args], node)
         return call_method(m, client, key, args, node)
-    if instance.cls.method("__getattr__") and key not in instance.slots:
+    if instance.cls.method("__getattr__") and key not in instance.slots and not foreign_bases(instance.cls):
         return call(m, call_method(m, instance, "__getattr__", [key], node), args, node)
     return ABSENT
 
@@ -145,7 +147,9 @@ def _is_set_in_environment(m: Machine, cls: LinearClass, field: object) -> bool:
     """Pydantic's settings take a field from the variable of its name, which may have a prefix."""
     if m.shared.environment is None or not any(base.key == "BaseSettings" for base in foreign_bases(cls)):
         return False
-    return any(f"_{name}".upper().endswith(f"_{field}".upper()) for name in m.shared.environment.slots)
+    names, wanted = (str(name).upper() for name in m.shared.environment.slots), str(field).upper()
+    may_have_prefix = cls.holder("model_config") or cls.holder("Config")
+    return any(name == wanted or (may_have_prefix and name.endswith(wanted)) for name in names)
 
 
 @calls("py.dataclasses.field", "py.pydantic.Field", "py.attrs.field", "py.attr.ib")
@@ -154,7 +158,7 @@ def _field(c: Invocation) -> Value:
     return c.m.known("py.field", None, [c.m.unknown() if default is None else default, factory])
 
 
-@calls("py.dataclasses.asdict", "py.attrs.asdict", "py.builtins.vars", "py.syntax.vars")
+@calls("py.dataclasses.asdict", "py.attrs.asdict", "py.builtins.vars")
 @calls(*spellings("instance", "model_dump dict _asdict"))
 def _as_dictionary(c: Invocation) -> Value:
     instance = c.owner if c.name.startswith("py.instance.") else c.arg(0)

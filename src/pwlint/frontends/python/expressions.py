@@ -19,15 +19,10 @@ _HOLD_A_MARK = ("assignment", "conditional_expression", "decorator", "keyword_ar
 _LISTS = ("list", "tuple", "list_comprehension")
 
 
-_MAY_CHANGE_IT = ("attribute", "subscript", "assignment")
-
-
 def _attribute(cx: Context, node: Node) -> ir.Expr:
     owner, key = cx.field(node, "object"), cx.text(node.child_by_field_name("attribute"))
     if key == "__class__":
         return intrinsic("type", node, owner)
-    if key == "__dict__" and node.parent is not None and node.parent.type not in _MAY_CHANGE_IT:
-        return intrinsic("vars", node, owner)
     is_of_marks = getattr(owner, "key", None) == "mark" or getattr(owner, "id", None) == "mark"
     if is_of_marks and node.parent is not None and node.parent.type in _HOLD_A_MARK:
         if node != node.parent.child_by_field_name("left"):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _IMPORT_ERROR = re.compile(r"^\(?(?:Import|ModuleNotFound)Error\b")
+_CATCHES_ASSERTIONS = re.compile(r"\b(?:(?:Base)?Exception|AssertionError)\b")
 _CONSTANTS = ("string", "integer", "true", "false", "none")
 _MATCHERS = {
     "==": "toBe",
@@ -113,7 +114,11 @@ def _try(cx: Context, node: Node) -> list[ir.Stmt]:
         elif clause.type == "finally_clause":
             final = _body(cx, clause)
     handler = ir.Block(_first_of(cx, [*arms[:-1], (None, *arms[-1][1:])]), False) if arms else None
-    return [ir.Try(body, None, handler, final, *node.byte_range)]
+    caught = (
+        cx.text(first_part(clause))[:100] if parts_of(clause)[1:] else "Exception" for _, _, clause in arms
+    )
+    catches_assertions = any(map(_CATCHES_ASSERTIONS.search, caught))
+    return [ir.Try(body, None, handler, final, *node.byte_range, catches_assertions=catches_assertions)]
 
 
 def _with(cx: Context, node: Node) -> list[ir.Stmt]:
