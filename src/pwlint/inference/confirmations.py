@@ -27,8 +27,13 @@ class Confirmations:
             # The click that answers a dialog is where the change happens.
             for effect in self._last_click:
                 event.place(effect)
+        for effect in self._last_click:
+            # Nobody deletes a whole list twice, so the first `Delete` only opened the dialog.
+            if purpose == "remove" and effect.target and effect.target.extent != "member":
+                effect.may_fail |= any(effect.target == other.target for other in found)
         self._unanswered = []
-        self._last_click = [effect for effect in found if effect.target and not has_edits]
+        may_ask = purpose == "remove" or not has_edits
+        self._last_click = [effect for effect in found if effect.target and may_ask]
         if self._refuses_next and self._last_click:
             self._refuses_next = False
             self._drop()

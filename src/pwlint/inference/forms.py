@@ -206,10 +206,11 @@ class _Click:
     def _changes_password(self, passwords: list[Edit]) -> bool:
         if any(has_word(edit.control.words, "present") for edit in passwords):
             return True
+        page = self.page
         is_new = any(has_word(edit.control.words, "new") for edit in passwords)
-        return (
-            is_new and bool(self.page.address.area) and not has_word(words_of(self.page.path), "for-anyone")
-        )
+        # A form that was opened from a row is about that row's user.
+        is_of_another = page.picked is not None or has_word(words_of(page.path), "for-anyone")
+        return is_new and bool(page.address.area) and not is_of_another
 
     def _change_login(self, part: str) -> RecordEffect:
         return change_login(self.state, self.effect("update", None), part)

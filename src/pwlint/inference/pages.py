@@ -125,6 +125,8 @@ class Pages:
         self.reads.act(event, control, page, is_change=purpose in ("remove", "set-state"))
         if found or purpose == "cancel":
             return after._replace(picked=control.row) if purpose == "remove" and control.row else after
+        if page.edits and page.address.is_list and not page.opener and has_word(control.words, "run-search"):
+            return after.cleared()._replace(is_searched=True)
         return _moved(after, control, is_opener=after.opener is not page.opener)
 
     def _choose(self, page: Page, event: events.Click, control: Locator) -> Page:

@@ -46,12 +46,12 @@ def swept_list(effect: RecordEffect, key: Term, answers: Answers) -> Target | No
             return None
         selectors: list[Op | None] = []
         for region in effect.regions[index + 1 :]:
-            if region.kind == "branch" and any(
-                listing is other for other in answers.behind(region.condition)
-            ):
-                selectors += _selectors(region.condition, loop.condition)
-            elif region.kind == "branch" and _is_decided_in(loop, region.condition, answers):
+            if region.kind != "branch":
+                continue
+            if _is_decided_in(loop, region.condition, answers):
                 return None
+            if any(listing is other for other in answers.behind(region.condition)):
+                selectors += _selectors(region.condition, loop.condition)
         selectors = [selector for selector in selectors if selector != _ANY] or _asked_for(listing)
         if not all(selectors):
             return None
@@ -68,6 +68,8 @@ def swept_list(effect: RecordEffect, key: Term, answers: Answers) -> Target | No
 
 def _is_decided_in(loop: Region, condition: Term, answers: Answers) -> bool:
     """Whether each pass asks a call out of view, which may well choose by the item."""
+    if isinstance(condition, Op) and condition.name == "and":
+        return any(_is_decided_in(loop, part, answers) for part in condition.args)
     is_own = any(hole.kind == "unknown" and hole.serial > loop.serial for hole in holes(condition))
     return is_own and not any(answers.behind(condition))
 
