@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pwlint.inference.addresses import OWN
 from pwlint.inference.forms import Purpose
 from pwlint.inference.locators import Locator, plain_text
 from pwlint.summary.effects import RecordEffect
@@ -28,8 +29,8 @@ class Confirmations:
             for effect in self._last_click:
                 event.place(effect)
         for effect in self._last_click:
-            # Nobody deletes a whole list twice, so the first `Delete` only opened the dialog.
-            if purpose == "remove" and effect.target and effect.target.extent != "member":
+            # Nobody deletes one thing twice, so the first `Delete` only opened the dialog.
+            if purpose == "remove" and effect.target and effect.target.key != OWN:
                 effect.may_fail |= any(effect.target == other.target for other in found)
         self._unanswered = []
         may_ask = purpose == "remove" or not has_edits
