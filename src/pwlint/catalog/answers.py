@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from pwlint.catalog.assertions import OBSERVERS, Assertion
 from pwlint.catalog.registry import Invocation
@@ -18,6 +18,26 @@ from pwlint.summary.words import has_word, names_a_token, words_in, words_of
 _BY_POSITION = frozenset({"at", "pop", "shift", "0"})
 _SIZES = frozenset({"length", "total", "count"})
 _FIRST_ERROR_STATUS = 400
+_STATUSES = {
+    "ok": 200,
+    "created": 201,
+    "nocontent": 204,
+    "badrequest": 400,
+    "unauthorized": 401,
+    "paymentrequired": 402,
+    "forbidden": 403,
+    "notfound": 404,
+    "methodnotallowed": 405,
+    "conflict": 409,
+    "gone": 410,
+    "preconditionfailed": 412,
+    "unsupportedmediatype": 415,
+    "unprocessableentity": 422,
+    "unprocessablecontent": 422,
+    "locked": 423,
+    "toomanyrequests": 429,
+    "internalservererror": 500,
+}
 
 
 def exchange(
@@ -79,17 +99,14 @@ def note_status_test(m: Machine, value: Foreign, status: Value) -> None:
         m.record(AnswerCheck(subject=value.source), NOWHERE)
 
 
-@cache
-def _error_names() -> tuple[str, ...]:
-    from http import HTTPStatus
-
-    return tuple(code.name.replace("_", "") for code in HTTPStatus if code >= _FIRST_ERROR_STATUS)
+def status_named(name: str) -> int | None:
+    """Packages name their constants as the standard does, as `NOT_FOUND` or `NotFound`."""
+    return _STATUSES.get(name.replace("_", "").lower())
 
 
 def _is_error_status(status: Value) -> bool:
-    """Packages name their constants as the standard does."""
     if type(status) is Foreign and status.package and status.args is None:
-        return status.key.replace("_", "").upper() in _error_names()
+        status = status_named(status.key)
     return isinstance(status, int) and status >= _FIRST_ERROR_STATUS
 
 

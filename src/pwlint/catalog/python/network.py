@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pwlint.catalog.answers import status_named
 from pwlint.catalog.databases import insert_row, run_sql
 from pwlint.catalog.python.arguments import finished, given, named, on_unseen, spellings
 from pwlint.catalog.registry import Invocation, calls, member
@@ -13,20 +14,6 @@ from pwlint.interpreter.values import Foreign, LinearClass, Obj, Value
 from pwlint.summary.terms import Op, fields_of, items_of
 
 _VERBS = "get head post put patch delete request"
-_STATUSES = {
-    "ok": 200,
-    "created": 201,
-    "no_content": 204,
-    "bad_request": 400,
-    "unauthorized": 401,
-    "forbidden": 403,
-    "not_found": 404,
-    "method_not_allowed": 405,
-    "conflict": 409,
-    "unprocessable_entity": 422,
-    "unprocessable_content": 422,
-    "too_many_requests": 429,
-}
 
 
 @calls(*spellings("requests", "Session session"), *spellings("httpx", "Client AsyncClient"))
@@ -52,7 +39,7 @@ def _request(c: Invocation) -> Value:
 
 @member("py.http.HTTPStatus.*", "py.requests.codes.*", "py.httpx.codes.*")
 def _status(m: Machine, lookup: Foreign) -> Value:
-    return _STATUSES.get(str(lookup.args[0]).lower() if lookup.args else "") or m.unknown()
+    return status_named(str(lookup.args[0]) if lookup.args else "") or m.unknown()
 
 
 def _execute(c: Invocation) -> Value:
