@@ -38,6 +38,7 @@ _STATUSES = {
     "toomanyrequests": 429,
     "internalservererror": 500,
 }
+_ERROR_NAMES = tuple(name for name, status in _STATUSES.items() if status >= _FIRST_ERROR_STATUS)
 
 
 def exchange(
@@ -129,7 +130,7 @@ def _observe(c: Invocation, assertion: Assertion) -> None:
         return
     is_verdict = matcher == "toBeOK" or (isinstance(subject, Foreign) and subject.key in ("ok", "status"))
     is_error = any(map(_is_error_status, expected))
-    if matcher in c.m.sites.matchers and (is_error or matcher.upper().endswith(_error_names())):
+    if matcher in c.m.sites.matchers and (is_error or matcher.lower().endswith(_ERROR_NAMES)):
         is_verdict = is_error = True  # The project's own, as in `toHaveStatus(403)` or `toBeForbidden()`.
     expects_refusal = matcher == "toBeFalsy" or any(value is False for value in expected)
     if is_error and not matcher.startswith("toBeLess"):
