@@ -65,6 +65,7 @@ from pwlint.summary.terms import COUNTER, Hole, Op, Term, concat, is_nullish
 
 _MOST_ASSIGNMENTS = 32
 _LONG_LITERAL = 8
+_LAST_YIELD = "*last yield"
 SPREAD = "..."
 """The key of the argument that stands for a spread list of unknown length, which is in its `args`."""
 
@@ -515,14 +516,17 @@ def _opaque(m: Machine, parts: Sequence[ir.Expr], scope: Scope) -> Value:
 
 def _yield(m: Machine, node: ir.Yield, scope: Scope) -> Value:
     """A generator runs whole when it is called, and keeps a list of what it yields."""
-    value, yielded = evaluate(m, node.value, scope), holder_of(YIELDED, scope).slots.get(YIELDED)
+    value, own = evaluate(m, node.value, scope), holder_of(YIELDED, scope).slots
+    yielded, last = own.get(YIELDED), own.get(_LAST_YIELD)
     assume_awaited(value)
+    is_old = isinstance(value, Obj) and isinstance(last, int) and value.born <= last
     if type(yielded) is Arr and node.delegates:
         for_each(m, value, _span_of(m, node.value), lambda item, _: push(m, yielded, [item]))
-    elif type(yielded) is Arr and isinstance(value, Obj) and value in yielded.values():
+    elif type(yielded) is Arr and is_old and value in yielded.values():
         scramble(m, yielded, _span_of(m, node.value))  # It may have changed since it was last yielded.
     elif type(yielded) is Arr:
         push(m, yielded, [settled(value)])
+    own[_LAST_YIELD] = m.heap.serial
     return m.unknown()
 
 

@@ -21,6 +21,7 @@ from pwlint.summary.terms import FAILURE, Term
 
 _LONGEST_SUM = 1000
 """The passes of a loop that calls nothing, and so declares no test."""
+_MOST_ENDLESS_YIELDS = 200
 
 
 def _run(m: Machine, node: ir.Stmt, scope: Scope) -> str | None:
@@ -154,6 +155,8 @@ def _loop(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
     outer, jumps = m.regions, len(m.jumps)
     jump = None
     limit = unroll_limit(m) if has_call(node.body) else min(unroll_limit(m), _LONGEST_SUM)
+    if m.frame.function and m.frame.function.is_generator and _is_endless(node):
+        limit = min(limit, _MOST_ENDLESS_YIELDS)
     for count in range(limit + 1):
         goes_on: Term = True
         if node.test is not None and (count or node.tests_first):
@@ -178,6 +181,10 @@ def _loop(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
     m.regions = outer
     land(m, jumps, "break")
     return jump if jump in ("return", "throw") else None
+
+
+def _is_endless(node: ir.Loop) -> bool:
+    return node.test is None or type(node.test) is ir.Const
 
 
 def _is_long(m: Machine, node: ir.Loop, scope: Scope, limit: int) -> bool:
