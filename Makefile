@@ -17,7 +17,7 @@ demo: .venv/.installed
 	cd "$(SUITE)" && "$(BIN)/pwlint" check --fail-on never --no-cache
 
 test: lint test-lowest .venv/proofs/.installed
-	"$(BIN)/pytest" -n auto -ra
+	"$(BIN)/pytest" -n auto --dist worksteal -ra
 
 lint: .venv/.installed-dev
 	"$(BIN)/ruff" check .

@@ -1,4 +1,5 @@
 import functools
+import gc
 import importlib.metadata
 import os
 import shutil
@@ -32,6 +33,14 @@ def entry_points_read_once():
             importlib.metadata, "entry_points", lambda **selection: remembered(tuple(sys.path), **selection)
         )
         yield
+
+
+@pytest.fixture(autouse=True)
+def garbage_collected_while_young():
+    """A check leaves its garbage to a full collection, which takes many seconds after thousands of them."""
+    gc.disable()
+    yield
+    gc.collect(0)
 
 
 def pytest_runtest_setup(item):
