@@ -37,6 +37,8 @@ _FIRST_TRIES = 8
 _TRIES_PER_REPLAY = 4
 """Comparing and recording a call cost about a quarter of running it."""
 _FEW_EFFECTS = 12
+_MOST_EFFECTS = 2000
+"""Each of the calls that lead to an effect would keep a copy of it."""
 _COSTLIEST_VALUE = 500
 """In calls and loop passes."""
 
@@ -181,6 +183,8 @@ def _record(
     members_set: Sequence[tuple[Obj, str]],
 ) -> _Run | None:
     routine, effects = m.routine, m.routine.effects[before.effects :]
+    if len(effects) > _MOST_EFFECTS:
+        return None
     value = result.value if type(result) is Promise and function.is_async else result
     answer_parts = _parts_read(inputs)
     members = {(owner, key): dict.get(owner.slots, key, ABSENT) for owner, key in members_set}
