@@ -103,7 +103,7 @@ def test_any_sequence_of_edits_gives_the_findings_of_a_fresh_run(editor, seed):
     (editor.folder / ".git").mkdir()
     editor.write({name: rng.choice(variants) for name, variants in VARIANTS.items()})
     editor.start()
-    for step in range(50):
+    for step in range(80):
         for _ in range(rng.randint(1, 3)):
             random_step(rng, editor)
         shown = shown_findings(editor)
