@@ -235,7 +235,7 @@ def _find(c: Invocation) -> Value:
 
 @guesses("query", "execute", "exec", "run", "raw", "none", "one", "$executeRaw", "$executeRawUnsafe", "")
 def _sql(c: Invocation) -> Value:
-    if c.starts_program or type(c.arg(0)) not in (str, Op, Arr):
+    if type(c.arg(0)) not in (str, Op, Arr) or c.starts_program:
         return None
     statement, *values = c.terms()
     if (strings := items_of(statement)) is not None:

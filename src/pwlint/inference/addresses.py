@@ -98,6 +98,7 @@ def read_address(path: Term) -> Address:
     return found._replace(area=area) if area else found
 
 
+@lru_cache(maxsize=4096)
 def entered(address: Address, words: tuple[str, ...], names_many: bool) -> Address:
     """The address one fixed segment further."""
     if (

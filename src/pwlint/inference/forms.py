@@ -86,6 +86,7 @@ def _setting_name(edit: Edit) -> str:
     return field_name(edit.control)
 
 
+@lru_cache(maxsize=4096)
 def field_name(control: Locator) -> str:
     """The same for the input that sets a value and the assertion that reads it."""
     group = [word for word in control.all_words if word in lexicon("locale-part")]

@@ -13,8 +13,9 @@ from pwlint.interpreter.promises import assume_awaited, hold
 from pwlint.interpreter.values import SCALAR_TYPES, Arr, Foreign, Maybe, Obj, Promise, Scope, Spanned, Value
 from pwlint.summary.effects import NEVER, NOWHERE, Region, RegionKind
 from pwlint.summary.operators import apply, both, negate, usual_truth
-from pwlint.summary.terms import Op, Term, operations
+from pwlint.summary.terms import Op, Term, kinds, operations
 
+_LARGEST_PRESENCE = 12
 Body = Callable[[], str | None]
 
 
@@ -177,7 +178,10 @@ def merge(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int
         False if arm in (None, False) else m.heap.may_be_absent.get(arm, True) for arm in (then, otherwise)
     ]
     if presence != [True, True]:
-        m.heap.may_be_absent[merged] = apply("?", condition, *presence)
+        there = apply("?", condition, *presence)
+        # A cache that each test may fill would add to it without end, and each branch on it keep a copy.
+        is_noise = type(there) is Op and there.size > _LARGEST_PRESENCE and kinds(there) == {"unknown"}
+        m.heap.may_be_absent[merged] = m.draw("unknown") if is_noise else there
     return merged
 
 

@@ -67,7 +67,7 @@ class _Deferred:
 
 def _backdate(value: object, made: range, born: int) -> None:
     """A branch undoes its writes to older values only, so these must be as old as their assignment."""
-    if type(value) in SCALAR_TYPES:
+    if type(value) is Foreign or type(value) in SCALAR_TYPES:
         return
     if isinstance(value, (Closure, Obj, Arr, Class, Scope, _Deferred)) and value.born in made:
         value.born = born

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Hashable, Iterable, Set
+from functools import lru_cache
 from typing import Any
 
 from pwlint.interpreter.deferred import Members, has_deferred, new_instance
@@ -93,11 +94,27 @@ class Inputs:
         return number, value.name, value.key, self.shape(value.owner, depth), *made_from
 
     def _numbered(self, term: Term) -> Hashable:
+        serials = self.serials
         if type(term) is Op and term.traits & DRAWN_PER_ATTEMPT:
-            return term.name, *[arg if type(arg) is str else self._numbered(arg) for arg in term.args]
+            outline, drawn = _without_draws(term)
+            return outline, *[serials.setdefault(serial, len(serials)) for serial in drawn]
         if type(term) is Hole and term.lifetime == "attempt":
-            return term.kind, self.serials.setdefault(term.serial, len(self.serials))
+            return term.kind, serials.setdefault(term.serial, len(serials))
         return term
+
+
+@lru_cache(maxsize=4096)
+def _without_draws(op: Op) -> tuple[Op, list[int]]:
+    """The operation with only the kind of each draw, and their serials. Nested calls pass the same on."""
+    args, drawn = list(op.args), []
+    for index, arg in enumerate(args):
+        if type(arg) is Op and arg.traits & DRAWN_PER_ATTEMPT:
+            args[index], inner = _without_draws(arg)
+            drawn += inner
+        elif type(arg) is Hole and arg.lifetime == "attempt":
+            args[index] = Hole(arg.kind, "attempt")
+            drawn.append(arg.serial)
+    return Op(op.name, tuple(args)), drawn
 
 
 class Copy:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from pwlint.summary import paths
 from pwlint.summary.file_summary import UNSET, FileSummary, Routine, Test
 from pwlint.summary.operators import apply
 from pwlint.summary.terms import LEFT_TO_THE_RUNNER, Hole, Op, Term, kinds, operation, record
+from pwlint.workspace.paths import relative
 
 _BY_RETRY = ("retry", "testFolder")
 _NOT_YET = Hole("unknown")
@@ -78,7 +78,7 @@ class Execution:
     def titles(self) -> list[Term]:
         if self.test is None:
             return []
-        file = posixpath.relpath(self.summary.path, self.project.test_dir)
+        file = relative(self.summary.path, self.project.test_dir)
         titles = [
             *(group.title for group in self.summary.ancestors(self.test) if group.title),
             self.test.title,

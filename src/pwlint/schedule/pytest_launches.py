@@ -18,7 +18,7 @@ from pwlint.summary.effects import NOWHERE
 from pwlint.summary.file_summary import Setting
 from pwlint.summary.pipelines import is_settled
 from pwlint.summary.terms import Term, describe
-from pwlint.workspace.paths import ancestors, join
+from pwlint.workspace.paths import ancestors, join, relative
 
 _CAPTURES = {"--tracing": "trace", "--video": "video", "--screenshot": "screenshot"}
 _REPORTS = {"--html": "pytest-html", "--junitxml": "junit", "--alluredir": "allure"}
@@ -49,7 +49,7 @@ class PytestProject(Project):
 
     def runs_test(self, test: Candidate) -> bool:
         tags = (tag for declaration in test.declared for tag in declaration.tags)
-        file = posixpath.relpath(test.path, self.test_dir)
+        file = relative(test.path, self.test_dir)
         title = " ".join(map(describe, [self.name, file, *test.titles, *tags]))
         marks, words = (
             each if is_settled(each or "") else None for each in map(self.flags.last, ("-m", "-k"))
@@ -67,10 +67,7 @@ def _is_among(title: str, nodes: Sequence[str]) -> bool:
 
 def _nodes(launch: Launch, ids: Sequence[str]) -> list[str]:
     split = (each.split("::") for each in ids if is_settled(each))
-    return [
-        " ".join([posixpath.relpath(join(launch.folder, file), launch.package), *names])
-        for file, *names in split
-    ]
+    return [" ".join([relative(join(launch.folder, file), launch.package), *names]) for file, *names in split]
 
 
 def build_pytest_launch(

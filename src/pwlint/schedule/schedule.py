@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Container, Hashable, Iterator
 from functools import partial
 
@@ -14,6 +13,7 @@ from pwlint.schedule.selection import Candidate
 from pwlint.summary.file_summary import FileSummary, Group, Routine, Setting, Test
 from pwlint.summary.memory import Memory
 from pwlint.summary.terms import Term, kinds, truth
+from pwlint.workspace.paths import relative
 
 _PROJECT_KINDS = frozenset({"project", "use"})
 
@@ -172,7 +172,7 @@ def _is_selected(run: Execution, project: Project) -> bool:
     if not project.looks_at_tests or run.test is None:
         return True
     path, declared = run.summary.path, [*run.summary.ancestors(run.test), run.test]
-    file = posixpath.relpath(path, run.launch.root_dir)
+    file = relative(path, run.launch.root_dir)
     return project.runs_test(Candidate(project.name, path, file, run.titles()[1:], declared, run.launch.tags))
 
 

@@ -10,6 +10,9 @@ from pathlib import Path
 from pwlint.summary.terms import Term, literals
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RESEED = re.compile(r"(?i)\bre[_-]?(initiali[sz]e|seed)")
+_SIGNING = re.compile(r"(?i)(sign|log)[\s_-]?(up|in|on|out)(?![a-z])")
+_TIME_ZONE = re.compile(r"(?i)time[\s_-]?zone")
 _PLURAL_ENDING = re.compile(
     r"(?<=\w[^aeiouvk])(ies)$|(?:(?<=ss|sh)|(?<=x)|(?<=[^a]ch))es$|(?<=\w)(?<![su])s$"
 )
@@ -34,26 +37,30 @@ def has_word(words: Iterable[str], *meanings: str) -> bool:
 
 def has_phrase(text: str, meaning: str) -> bool:
     """Whether the text holds one of the entry's words or phrases, even within a longer word."""
-    return any(phrase.replace("_", " ") in text for phrase in lexicon(meaning))
+    return any(map(text.__contains__, _phrases(meaning)))
+
+
+@cache
+def _phrases(meaning: str) -> list[str]:
+    return [phrase.replace("_", " ") for phrase in lexicon(meaning)]
 
 
 @lru_cache(maxsize=4096)
 def words_in(text: str) -> tuple[str, ...]:
     """In lower case and the singular, with `sign-up` and its like as one word."""
-    text = re.sub(r"(?i)\bre[_-]?(initiali[sz]e|seed)", " reseed ", text)
-    joined = re.sub(
-        r"(?i)(sign|log)[\s_-]?(up|in|on|out)(?![a-z])", lambda m: f" {(m[1] + m[2]).lower()} ", text
-    )
-    words = _WORD.findall(re.sub(r"(?i)time[\s_-]?zone", " timezone ", joined))
-    return tuple(_singular(word.lower()) for word in words)
+    joined = _SIGNING.sub(lambda m: f" {(m[1] + m[2]).lower()} ", _RESEED.sub(" reseed ", text))
+    return tuple(map(_singular, _WORD.findall(_TIME_ZONE.sub(" timezone ", joined))))
 
 
+@lru_cache(maxsize=4096)
 def _singular(word: str) -> str:
+    word = word.lower()
     return (
         word if word in lexicon("not-plural") else _PLURAL_ENDING.sub(lambda end: "y" if end[1] else "", word)
     )
 
 
+@lru_cache(maxsize=4096)
 def is_plural(text: str) -> bool:
     """Whether its last word is."""
     words = _WORD.findall(text)

@@ -28,6 +28,11 @@ def parent(path: str) -> str:
     return head if "/" in head else head + "/"
 
 
+@lru_cache(maxsize=16_384)
+def relative(path: str, folder: str) -> str:
+    return posixpath.relpath(path, folder)
+
+
 def common_path(paths: Sequence[str]) -> str:
     """The longest path that holds them all. `posixpath` refuses a drive letter beside a `/`."""
     return posixpath.commonpath(paths) if len({path.startswith("/") for path in paths}) == 1 else "/"

@@ -10,7 +10,6 @@ from pwlint.catalog.python.arguments import camel_case, finished, open_dictionar
 from pwlint.catalog.python.call_sites import note_coroutine
 from pwlint.catalog.registry import Invocation, calls, member as registered
 from pwlint.interpreter.convert import settled
-from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Library, Machine
 from pwlint.interpreter.values import Foreign, Keywords, Obj, Promise, Spanned, Value
 from pwlint.playwright_table import table
@@ -51,13 +50,13 @@ def negated(m: Machine, expectation: Foreign) -> Foreign:
     return Foreign("expectation", m.tick(), m.epoch, True, expectation, "not", expectation.args)
 
 
-def options_of(m: Machine, keywords: Obj) -> Obj:
-    options = m.object()
+def options_of(m: Machine, keywords: Obj, but: Sequence[str] = ()) -> Obj:
+    options = Obj({}, m.heap.serial)
     options.is_open, options.literal = keywords.is_open, keywords.literal
     for name, value in keywords.slots.items():
         if name in _NESTED and value is not None:
             options.slots[_NESTED[name][0]] = m.object(**{_NESTED[name][1]: value})
-        else:
+        elif name not in but:
             options.slots[camel_case(str(name))] = value
     return options
 
@@ -65,12 +64,18 @@ def options_of(m: Machine, keywords: Obj) -> Obj:
 def _arguments(m: Machine, key: str, args: Sequence[Value]) -> Sequence[Value]:
     if not args or not isinstance(args[-1], Keywords):
         return args
-    positional, keywords = split(args)
-    rest = Keywords(dict(keywords.slots), m.heap.serial)
-    rest.is_open, rest.literal = keywords.is_open, keywords.literal
-    names = filter(rest.slots.__contains__, _POSITIONAL_IN.get(key, _POSITIONAL))
-    leading = [*map(rest.slots.pop, names)]
-    return [*positional, *leading, *([options_of(m, rest)] if rest.slots or rest.is_open else [])]
+    positional, keywords = list(args[:-1]), args[-1]
+    leading = _by_position(key, *keywords.slots)
+    positional += map(keywords.slots.get, leading)
+    if len(leading) < len(keywords.slots) or keywords.is_open:
+        positional.append(options_of(m, keywords, but=leading))
+    return positional
+
+
+@lru_cache(maxsize=1024)
+def _by_position(key: str, *names: str) -> list[str]:
+    """The named arguments that JavaScript takes before the options, in its order."""
+    return [name for name in _POSITIONAL_IN.get(key, _POSITIONAL) if name in names]
 
 
 def _is_asynchronous(m: Machine) -> bool:
@@ -93,7 +98,7 @@ def method(
     result = script.method(m, owner, name, _arguments(m, name, args), node)
     if owner.name in ("Browser", "BrowserType") and name.startswith(("new", "launchPersistent")):
         m.state(Creations).sites[settled(result)] = m.site(node)
-    elif (owner.name, name) == ("Tracing", "start"):
+    elif name == "start" and owner.name == "Tracing":
         m.state(Creations).is_traced = True
     if is_wait:
         return m.object(value=finished(result))

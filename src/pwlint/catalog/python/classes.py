@@ -63,8 +63,13 @@ def _class(c: Invocation) -> Value:
 
 
 def foreign_bases(cls: Class) -> list[Foreign]:
-    ancestors = (each for each in cls.lineage() if isinstance(each, LinearClass))
-    return [base for each in ancestors for base in each.bases if isinstance(base, Foreign)]
+    return [
+        base
+        for each in cls.lineage()
+        if type(each) is LinearClass
+        for base in each.bases
+        if type(base) is Foreign
+    ]
 
 
 def is_test_case(cls: Class) -> bool:
@@ -72,7 +77,7 @@ def is_test_case(cls: Class) -> bool:
 
 
 def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned) -> Value:
-    if any(base.key.endswith("Enum") for base in foreign_bases(cls)):
+    if cls.bases and any(base.key.endswith("Enum") for base in foreign_bases(cls)):
         return args[0] if args else m.unknown()
     instance = new_instance(m, cls, m.tick())
     instance.is_open = True
