@@ -39,7 +39,7 @@ class Problem(Struct, frozen=True, order=True, array_like=True, gc=False):
     message: str
 
 
-class Unfollowed(Struct, frozen=True, order=True, array_like=True, gc=False):
+class Unfollowed(Struct, frozen=True, order=True, array_like=True, gc=False, cache_hash=True):
     """Sound code that may hide an access or a launch. The message says what the user can do about it.
 
     A report has one entry for each kind and name, which counts the sites.

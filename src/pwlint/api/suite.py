@@ -239,14 +239,14 @@ class Suite:
 
     def flat_copies(self) -> Iterator[FlatCopy]:
         """Where a global hook or a reporter copies a file of each test's folder to one place."""
-        for summary, routine in self._visibility.routines():
-            for schedule in self._schedules if routine.kind in ("run", "reporter") else ():
+        for summary, routine in self._visibility.around_tests:
+            for schedule in self._schedules:
                 if summary.path in schedule.launch.reporter_files or summary in schedule.summaries:
                     yield from flat_copies(schedule, self._visibility.effects(routine))
 
     def reporters(self) -> Iterator[Reporter]:
         """Each custom reporter, with its effects."""
-        for summary, routine in self._visibility.routines():
+        for summary, routine in self._visibility.around_tests:
             if routine.kind == "reporter":
                 registering = [each for each in self._schedules if summary.path in each.launch.reporter_files]
                 effects = [effect for effect in self._visibility.effects(routine) if self._is_visible(effect)]
@@ -285,8 +285,8 @@ class Suite:
         """The live tests and groups whose title is another in each process."""
         for schedule in self._schedules:
             is_one_process = schedule.launch.runner.uses_xdist and not schedule.launch.distribution
-            for summary in () if is_one_process else schedule.summaries:
+            summaries = () if is_one_process else schedule.summaries
+            for summary, (index, each) in self._visibility.ask_each(_computed_titles, summaries):
                 assigned = [*schedule.launch.assigned, *summary.assigned]
-                for index, each in self._visibility.ask(_computed_titles, summary):
-                    if is_unstable(each.title, assigned) and schedule.attempts(summary, index):
-                        yield each
+                if is_unstable(each.title, assigned) and schedule.attempts(summary, index):
+                    yield each

@@ -96,19 +96,16 @@ def access(execution: Execution, effect: F) -> Access[F] | None:
 def accesses_of(
     schedule: Schedule, visibility: Visibility, kind: type[F], where: Callable[[F], object]
 ) -> Iterator[Access[F]]:
-    return performed(
-        schedule,
-        lambda summary: [pair for pair in visibility.ask(effects_of, summary, kind) if where(pair[1])],
-    )
+    found = visibility.ask_each(effects_of, schedule.summaries, kind)
+    return performed(schedule, (pair for pair in found if where(pair[1][1])))
 
 
 def performed(
-    schedule: Schedule, chosen_from: Callable[[FileSummary], Iterable[tuple[Routine, F]]]
+    schedule: Schedule, effects: Iterable[tuple[FileSummary, tuple[Routine, F]]]
 ) -> Iterator[Access[F]]:
-    for summary in schedule.summaries:
-        for routine, effect in chosen_from(summary):
-            runs = schedule.executions(summary, routine)
-            if has_opaque_conditions(effect):
-                yield from [Access(run, effect, run.path_conditions) for run in runs]
-            else:
-                yield from filter(None, (access(run, effect) for run in runs))
+    for summary, (routine, effect) in effects:
+        runs = schedule.executions(summary, routine)
+        if has_opaque_conditions(effect):
+            yield from [Access(run, effect, run.path_conditions) for run in runs]
+        else:
+            yield from filter(None, (access(run, effect) for run in runs))

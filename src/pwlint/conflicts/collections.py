@@ -159,12 +159,13 @@ class Collection(OnBackend[RecordEffect]):
 
 def acts_on_a_whole_service(context: LaunchContext) -> bool:
     """A quick test, which holds wherever a collection has a conflict."""
-    for summary in context.schedule.summaries:
-        for routine, act in context.visibility.ask(may_reach_everyone, summary):
-            for use in context.first_attempts(summary, routine, act):
-                reach = reach_of(context, act, use.execution, is_named=False)
-                if reach and _may_conflict(reach.subject, reach.selection):
-                    return True
+    for summary, (routine, act) in context.visibility.ask_each(
+        may_reach_everyone, context.schedule.summaries
+    ):
+        for use in context.first_attempts(summary, routine, act):
+            reach = reach_of(context, act, use.execution, is_named=False)
+            if reach and _may_conflict(reach.subject, reach.selection):
+                return True
     return False
 
 

@@ -55,7 +55,8 @@ def _marked_writes(summary: FileSummary, _: Visibility) -> Iterator[Marks]:
                 marks.if_missing.add(write)
             if write.runs_on_failure:
                 marks.on_failure.add(write)
-    yield marks
+    if marks.locked or marks.if_missing or marks.on_failure:
+        yield marks
 
 
 class _RoutineFiles:
@@ -127,11 +128,10 @@ class Disk:
         self._files: dict[Term, SharedFile] = {}
         self._fresh: list[tuple[Execution, FileEffect]] = []
         self._marks = Marks()
-        for summary in self._schedule.summaries:
-            for marks in self._visibility.ask(_marked_writes, summary):
-                self._marks.locked |= marks.locked
-                self._marks.if_missing |= marks.if_missing
-                self._marks.on_failure |= marks.on_failure
+        for _, marks in self._visibility.ask_each(_marked_writes, self._schedule.summaries):
+            self._marks.locked |= marks.locked
+            self._marks.if_missing |= marks.if_missing
+            self._marks.on_failure |= marks.on_failure
         self._gather(changes=True)
         if self._reached:
             self._gather(changes=False)
@@ -177,18 +177,19 @@ class Disk:
         """Reads matter only at addresses that something changes, so they come second."""
         implied_effects = dict(_implied_effects(self._schedule.launch, changes))
         keys = frozenset(key for _, key in implied_effects)
-        for summary in self._schedule.summaries:
-            for own in self._visibility.ask(_outside_effects, summary, changes, keys):
-                by_address: _ByAddress = {}
-                for run in self._schedule.executions(summary, own.routine):
-                    # A retry follows its first attempt.
-                    if not run.retry or own.varies_by_retry:
-                        by_address = own.by_address(run)
-                    self._add(run, by_address, own.unnamed, changes)
-                    for key in own.implies:
-                        if implied := implied_effects.get((run.project, key)):
-                            address = _address(run, run.value(implied.path))
-                            self._add(run, {address: [implied]}, {implied}, changes)
+        for summary, own in self._visibility.ask_each(
+            _outside_effects, self._schedule.summaries, changes, keys
+        ):
+            by_address: _ByAddress = {}
+            for run in self._schedule.executions(summary, own.routine):
+                # A retry follows its first attempt.
+                if not run.retry or own.varies_by_retry:
+                    by_address = own.by_address(run)
+                self._add(run, by_address, own.unnamed, changes)
+                for key in own.implies:
+                    if implied := implied_effects.get((run.project, key)):
+                        address = _address(run, run.value(implied.path))
+                        self._add(run, {address: [implied]}, {implied}, changes)
 
     def _add(self, run: Execution, by_address: _ByAddress, unnamed: set[FileEffect], changes: bool) -> None:
         for address, effects in by_address.items():

@@ -144,15 +144,14 @@ class Places:
     def _by_noun(self, is_own: bool) -> dict[str, list[_Act]]:
         if is_own not in self._acts:
             found = self._acts[is_own] = {}
-            for summary in self.context.schedule.summaries:
-                for act in self.context.visibility.ask(_by_noun, summary, is_own):
-                    found.setdefault(act.noun, []).append(act)
+            for _, act in self.context.visibility.ask_each(_by_noun, self.context.schedule.summaries, is_own):
+                found.setdefault(act.noun, []).append(act)
         return self._acts[is_own]
 
     def nouns(self, where: Choice, *, is_own: bool = False) -> list[str]:
         """The answer is remembered by `where`, which must be a module's function."""
-        ask, summaries = self.context.visibility.ask, self.context.schedule.summaries
-        found = {noun for summary in summaries for noun in ask(_nouns, summary, where, is_own)}
+        ask_each, summaries = self.context.visibility.ask_each, self.context.schedule.summaries
+        found = {noun for _, noun in ask_each(_nouns, summaries, where, is_own)}
         return [noun for noun in self._by_noun(is_own) if noun in found] if found else []
 
     def effects(self, noun: str) -> Iterator[tuple[RecordEffect, Target]]:
@@ -164,8 +163,8 @@ class Places:
 
     def _acts_on(self, noun: str, is_own: bool) -> Iterator[_Act]:
         yield from self._by_noun(is_own).get(noun, ())
-        for summary in () if is_own else self.context.schedule.summaries:
-            yield from self.context.visibility.ask(_added_rows, summary, noun)
+        summaries = () if is_own else self.context.schedule.summaries
+        yield from (act for _, act in self.context.visibility.ask_each(_added_rows, summaries, noun))
 
     def of(
         self, noun: str, *, is_own: bool = False, where: Choice | None = None

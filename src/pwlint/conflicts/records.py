@@ -221,25 +221,24 @@ def _fixed_pool(part: Hole | Op) -> Term:
 def shared_records(context: LaunchContext) -> list[SharedRecord]:
     schedule, visibility = context.schedule, context.visibility
     records: dict[Term, SharedRecord] = {}
-    for summary in schedule.summaries:
-        for routine, effect, fields in visibility.ask(_namings, summary):
-            for execution in schedule.executions(summary, routine):
-                host = substitute(execution.value(effect.host), constant_host)
-                parent = substitute(execution.value(effect.parent), constant_host)
-                if effect.found_at and not context.reaches_server(effect, host):
-                    continue
-                place = [*_collection(effect, execution, host), parent]
-                for field in fields:
-                    value = substitute(
-                        execution.value(in_first_pass(effect.identity[field], effect)), _fixed_pool
+    for summary, (routine, effect, fields) in visibility.ask_each(_namings, schedule.summaries):
+        for execution in schedule.executions(summary, routine):
+            host = substitute(execution.value(effect.host), constant_host)
+            parent = substitute(execution.value(effect.parent), constant_host)
+            if effect.found_at and not context.reaches_server(effect, host):
+                continue
+            place = [*_collection(effect, execution, host), parent]
+            for field in fields:
+                value = substitute(
+                    execution.value(in_first_pass(effect.identity[field], effect)), _fixed_pool
+                )
+                address = operation("record at", [*place, field, value])
+                if not is_fresh(address) and (found := access(execution, effect)):
+                    backend = "own" if host == LOCAL else context.launch.backend(execution.project, host)
+                    record = SharedRecord(
+                        context, address, field=field, value=value, host=host, backend=backend
                     )
-                    address = operation("record at", [*place, field, value])
-                    if not is_fresh(address) and (found := access(execution, effect)):
-                        backend = "own" if host == LOCAL else context.launch.backend(execution.project, host)
-                        record = SharedRecord(
-                            context, address, field=field, value=value, host=host, backend=backend
-                        )
-                        records.setdefault(address, record).accesses.append(found)
+                    records.setdefault(address, record).accesses.append(found)
     return list(records.values())
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 from pwlint.conflicts.accesses import Access, Uses, performed
 from pwlint.conflicts.context import LaunchContext
@@ -78,7 +77,9 @@ def _with_stamps(summary: FileSummary, visibility: Visibility) -> list[tuple[Rou
 def stamped_names(context: LaunchContext) -> Iterator[StampedName]:
     logins: dict[Term, list[Access[RecordEffect]]] = {}
     creators: dict[Term, list[Access[Effect]]] = {}
-    for use in performed(context.schedule, partial(context.visibility.ask, _with_stamps)):
+    for use in performed(
+        context.schedule, context.visibility.ask_each(_with_stamps, context.schedule.summaries)
+    ):
         for name in _stamped(use.effect) if not use.execution.retry else ():
             if use.effect.action == "create":
                 creators.setdefault(name, []).append(use)

@@ -170,10 +170,10 @@ def analyse(
         ),
     ]
     # Summaries are kept between runs, so what depends on more than one file stands apart from them.
-    ask = Visibility((), frozenset(), memory).ask
+    crowded = Visibility((), frozenset(), memory).ask_each(crowded_paths, specs + python_tests)
     late = [
         *intricate_patterns(launches, discovery.code),
-        *((summary.path, found) for summary in specs + python_tests for found in ask(crowded_paths, summary)),
+        *((summary.path, found) for summary, found in crowded),
         *(
             (path, Problem(Site(path, 0, 0), "skipped", _SKIPPED))
             for path in kinds

@@ -29,10 +29,10 @@ class Coverage:
         self._excluded: dict[str, bool] = {}
 
     def _naming(self, file: str) -> list[str]:
-        return [path for path in ancestors(file) if path in self._named] if file else []
+        return [path for path in ancestors(file) if path in self._named]
 
     def is_within(self, file: str) -> bool:
-        return bool(self._naming(file))
+        return bool(file) and not self._named.isdisjoint(ancestors(file))
 
     def is_named(self, file: str) -> bool:
         return self.is_within(file) and not self.is_excluded(file)

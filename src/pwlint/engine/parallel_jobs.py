@@ -18,6 +18,8 @@ from pwlint.summary.terms import Hole
 
 def parallel_job_schedules(schedules: Sequence[Schedule], pipelines: Sequence[Pipeline]) -> list[Schedule]:
     """One for each set of such jobs whose tests have locks. It takes the jobs for its shards."""
+    if sum(len(schedule.launch.invocations) for schedule in schedules) < 2:
+        return []
     started = {
         command: schedule
         for schedule in schedules

@@ -40,21 +40,21 @@ def concerns(schedule: Schedule, coverage: Coverage) -> bool:
     return any(map(coverage.is_named, (*starters, *modules)))
 
 
-def _behind_named_tests(analysis: Analysis, coverage: Coverage) -> Iterator[Unfollowed]:
+def _behind_named_tests(analysis: Analysis, coverage: Coverage) -> set[Unfollowed]:
     """Any test of a launch can be the other side of a named test's collision."""
     schedules = [schedule for schedule in analysis.schedules if concerns(schedule, coverage)]
     configs = {schedule.launch.config for schedule in schedules}
     declared = {schedule.config for schedule in coverage.rulebook.analysis_options().declarations.schedules}
     paths = {summary.path for schedule in schedules for summary in schedule.summaries}
     paths.update(*(analysis.hooks.get(schedule.launch, ()) for schedule in schedules))
+    found = set(analysis.unfollowed if configs - declared else ())
     for summary in analysis.summaries:
         if (summary.path in paths or summary.path in configs) and not coverage.is_excluded(summary.path):
             if summary.path in declared:
-                yield from (entry for entry in summary.unfollowed if entry.kind != "preset")
+                found.update(entry for entry in summary.unfollowed if entry.kind != "preset")
             else:
-                yield from summary.unfollowed
-    if configs - declared:
-        yield from analysis.unfollowed
+                found.update(summary.unfollowed)
+    return found
 
 
 def _idle_specs(analysis: Analysis, coverage: Coverage) -> Iterator[Unfollowed]:

@@ -210,7 +210,7 @@ FUNCTION = Op("function", ())
 """The term of any function."""
 
 
-class FileSummary(Struct, omit_defaults=True):
+class FileSummary(Struct, omit_defaults=True, eq=False):
     """`modules` are the files that were interpreted, and `called` the start of each function that ran.
 
     A config's trace has `settings`: its value in each environment. `fixtures` are the names that

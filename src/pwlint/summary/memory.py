@@ -8,15 +8,14 @@ from typing import Any
 from pwlint.summary.file_summary import FileSummary
 
 
-class Memory:
-    def __init__(self) -> None:
-        # Each summary is held, so that no other can take its `id`.
-        self._answers: dict[int, tuple[FileSummary, dict[Hashable, Any]]] = {}
+class Memory(dict[Hashable, dict[FileSummary, Any]]):
+    """By question first, since each is put to all summaries in turn."""
 
-    def about(self, summary: FileSummary) -> dict[Hashable, Any]:
-        if id(summary) not in self._answers:
-            self._answers[id(summary)] = summary, {}
-        return self._answers[id(summary)][1]
+    def __missing__(self, question: Hashable) -> dict[FileSummary, Any]:
+        return self.setdefault(question, {})
 
     def keep_only(self, summaries: Iterable[FileSummary]) -> None:
-        self._answers = {key: self._answers[key] for key in map(id, summaries) if key in self._answers}
+        kept = set(summaries)
+        for answers in self.values():
+            for gone in answers.keys() - kept:
+                del answers[gone]

@@ -31,11 +31,24 @@ class Visibility:
         *arguments: *Arguments,
     ) -> Sequence[Answer]:
         """Remembers the answer, so `question` must be a module's function that looks at no other summary."""
-        known, key = self._memory.about(summary), (question, arguments)
-        answers: list[Answer] | None = known.get(key)
-        if answers is None:
-            answers = known[key] = list(question(summary, self, *arguments))
-        return answers
+        known: dict[FileSummary, list[Answer]] = self._memory[question, arguments]
+        if summary not in known:
+            known[summary] = list(question(summary, self, *arguments))
+        return known[summary]
+
+    def ask_each(
+        self,
+        question: Callable[[FileSummary, Visibility, *Arguments], Iterable[Answer]],
+        summaries: Iterable[FileSummary],
+        *arguments: *Arguments,
+    ) -> list[tuple[FileSummary, Answer]]:
+        """As `ask`, with each answer beside the summary that it is from."""
+        known: dict[FileSummary, list[Answer]] = self._memory[question, arguments]
+        return [
+            (summary, answer)
+            for summary in summaries
+            for answer in (known[summary] if summary in known else self.ask(question, summary, *arguments))
+        ]
 
     def ask_all(
         self,
@@ -45,10 +58,7 @@ class Visibility:
         """The answers from every summary, for the routines that count."""
         counted = self._counted
         return [
-            pair
-            for summary in self._summaries
-            for pair in self.ask(question, summary, *arguments)
-            if pair[0] in counted
+            pair for _, pair in self.ask_each(question, self._summaries, *arguments) if pair[0] in counted
         ]
 
     @cached_property
@@ -68,13 +78,14 @@ class Visibility:
         return iter(self._routines)
 
     @cached_property
+    def around_tests(self) -> list[tuple[FileSummary, Routine]]:
+        """The global hooks and the reporters."""
+        return [pair for pair in self._routines if pair[1].kind in ("run", "reporter")]
+
+    @cached_property
     def _routines(self) -> list[tuple[FileSummary, Routine]]:
-        wanted = {
-            routine.site.file
-            for summary in self._summaries
-            for routine in summary.routines
-            if routine.kind == "uncalled"
-        }
+        unskipped = self.ask_each(_unskipped, self._summaries)
+        wanted = {routine.site.file for _, routine in unskipped if routine.kind == "uncalled"}
         called = {
             (file, start)
             for summary in self._summaries
@@ -83,8 +94,7 @@ class Visibility:
         }
         return [
             (summary, routine)
-            for summary in self._summaries
-            for routine in self.ask(_unskipped, summary)
+            for summary, routine in unskipped
             if routine.kind != "uncalled" or (routine.site.file, routine.site.start) not in called
         ]
 
