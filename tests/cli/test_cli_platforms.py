@@ -28,24 +28,24 @@ sys.exit(main())
 """
 STALLED = """
 multiprocessing.set_start_method("fork")
-trace = summarising._summarise
+trace = summarising.summarise
 def stall(*args):
     if multiprocessing.parent_process():
         os.write(1, b"working\\n")
         time.sleep(120)
     return trace(*args)
-summarising._summarise = stall
+summarising.summarise = stall
 """
 KILLED = """
 from contextlib import suppress
 multiprocessing.set_start_method("fork")
-trace = summarising._summarise
+trace = summarising.summarise
 def die(sources, entry):
     with suppress(FileExistsError):
         if multiprocessing.parent_process() and %s:
             os.kill(os.getpid(), 9)
     return trace(sources, entry)
-summarising._summarise = die
+summarising.summarise = die
 """
 
 

@@ -36,7 +36,7 @@ def test_the_cache_and_the_number_of_processes_change_nothing(demo, monkeypatch)
     monkeypatch.setattr(summarising, "_BYTES_WORTH_A_PROCESS", 1)
     assert check(demo, jobs=3) == plain
     assert check(demo, use_cache=True) == plain
-    monkeypatch.setattr(summarising, "_summarise", None)
+    monkeypatch.setattr(summarising, "summarise", None)
     assert check(demo, use_cache=True, jobs=1) == plain
 
 

@@ -51,9 +51,9 @@ def _runner_for(entry: Entry) -> Callable[[ProjectSources, Entry], FileSummary]:
     return summarise_script
 
 
-def _summarise(sources: ProjectSources, entry: Entry) -> _Summarised:
-    workspace = sources.workspace
-    with workspace.recording() as consulted:
+def summarise(sources: ProjectSources, entry: Entry) -> tuple[bytes, set[str]]:
+    """The encoded summary, and the paths that were read or looked for."""
+    with sources.workspace.recording() as consulted:
         try:
             summary = _runner_for(entry)(sources, entry)
             summary.problems += [each for each in sources.resolver.problems if each.site.file in consulted]
@@ -68,13 +68,19 @@ def _summarise(sources: ProjectSources, entry: Entry) -> _Summarised:
             encoded = msgspec.msgpack.encode(FileSummary(entry.path, problems=[problem]))
     if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
         gc.collect(0)
-    return entry, encoded, {path: workspace.stamp(path) for path in consulted}
+    return encoded, consulted
 
 
 # CPython keeps frames in blocks of 16 KB, and maps and unmaps a block each time the calls cross its
 # end, which costs deep interpretation up to a third of its time. A frame that asks for a little over
 # 4 MB gets a block of 8 MB, and the calls below it fit in the rest.
-_summarise.__code__ = _summarise.__code__.replace(co_stacksize=2**19)
+summarise.__code__ = summarise.__code__.replace(co_stacksize=2**19)
+
+
+def _stamped(sources: ProjectSources, entry: Entry) -> _Summarised:
+    encoded, consulted = summarise(sources, entry)
+    return entry, encoded, {path: sources.workspace.stamp(path) for path in consulted}
+
 
 _worker_sources: list[ProjectSources] = []
 
@@ -89,7 +95,7 @@ def _start_worker(root: str, overlays: Mapping[str, bytes], also: Sequence[str])
 
 
 def _trace_in_worker(entry: Entry) -> _Summarised:
-    return _summarise(_worker_sources[0], entry)
+    return _stamped(_worker_sources[0], entry)
 
 
 class Summariser:
@@ -110,7 +116,6 @@ class Summariser:
         computed: dict[Entry, bytes] = {}
         for entry, payload, stamps in self._compute([entry for entry in entries if entry not in found]):
             computed[entry] = payload
-            self._sources.workspace.adopt(stamps)
             if self.cache:
                 self.cache.store(_key(entry), stamps, payload)
             if progress:
@@ -119,24 +124,32 @@ class Summariser:
         found |= {entry: _DECODER.decode(payload) for entry, payload in computed.items()}
         return [found[entry] for entry in entries]
 
+    def _here(self, entry: Entry) -> _Summarised:
+        """Only the cache needs the stamps."""
+        return (
+            _stamped(self._sources, entry) if self.cache else (entry, summarise(self._sources, entry)[0], {})
+        )
+
     def _compute(self, entries: list[Entry]) -> Iterator[_Summarised]:
         size = sum(len(self._sources.text(entry.path)) for entry in entries)
         jobs = min(self._jobs, len(entries), size // _BYTES_WORTH_A_PROCESS)
         if jobs < 2:
-            yield from (_summarise(self._sources, entry) for entry in entries)
+            yield from map(self._here, entries)
             return
         from pwlint.engine.pool import WorkerLost, in_processes
 
         # The largest files go first, so that no process is left with one at the end.
         entries.sort(key=lambda entry: -len(self._sources.text(entry.path)))
         # Forked workers inherit what this one imports and reads, such as the suite's fixtures.
-        yield _summarise(self._sources, entries.pop(_first_to_warm_up(entries)))
+        yield self._here(entries.pop(_first_to_warm_up(entries)))
         _worker_sources[:] = [self._sources]
         workspace = self._sources.workspace
         try:
-            yield from in_processes(
+            for found in in_processes(
                 _trace_in_worker, entries, jobs, partial(_start_worker, *workspace.arguments)
-            )
+            ):
+                workspace.adopt(found[2])
+                yield found
         except WorkerLost as lost:
             raise UsageError(
                 f"a worker process was killed twice while it read {os.path.relpath(lost.item.path)}, "

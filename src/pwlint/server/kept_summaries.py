@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 
 import msgspec
 
-from pwlint.engine.summarising import Progress, Summariser
+from pwlint.engine.summarising import Progress, Summariser, summarise
 from pwlint.runners.sources import ProjectSources
 from pwlint.summary.file_summary import Entry, FileSummary
 
@@ -30,8 +30,8 @@ class KeptSummaries(Summariser):
             if key not in self._kept or self._kept[key][0] != entry:
                 if progress:
                     progress(len(found), len(entries))
-                [(_, encoded, stamps)] = self._compute([entry])
-                self._kept[key] = entry, msgspec.msgpack.decode(encoded, type=FileSummary), frozenset(stamps)
+                encoded, consulted = summarise(self._sources, entry)
+                self._kept[key] = entry, msgspec.msgpack.decode(encoded, type=FileSummary), consulted
             found.append(self._kept[key][1])
         return found
 

@@ -156,9 +156,9 @@ class Workspace:
 
     def adopt(self, stamps: Mapping[str, str]) -> None:
         """Takes over what another process has seen of these files."""
-        self._seen_elsewhere.update(stamps)
-        for path, stamp in stamps.items():
-            self._stamps.setdefault(path, stamp)
+        for path in stamps.keys() - self._seen_elsewhere:
+            self._seen_elsewhere.add(path)
+            self._stamps.setdefault(path, stamps[path])
 
     def looked_at(self) -> set[str]:
         """Every path that has been read or looked for."""
