@@ -32,13 +32,22 @@ _COMMAND_KEYS = re.compile(r"run|\w*script|\w*command|cmd|args|options|addopts|e
 _KNOWN_WORDS = re.compile(
     r"""[-|>\\:{}\[\]()]+|[\d/>&]{1,5}|\$\{\{.*\}\}|"?\$\{?\w+\}?"?|[-+][a-zA-Z]|--[a-z][a-z-]*"""
     r"|(?:playwright|test|pytest|merge-reports|install|run|exec|ci|true|exit|echo|tee|pipefail|then|do)[\"',]*"
+    r"|auto|logical"
 )
-_PLAIN_FLAG = r"--(?:shard|workers|retries|project|reporter|output|config|trace|browser|dist)"
+_PLAIN_FLAG = (
+    r"--(?:shard|workers|retries|project|reporter|output|config|trace|browser|dist|screenshot|video|tracing"
+    r"|html|junit-?xml|alluredir|numprocesses|reruns|repeat-each)"
+)
 _WITH_PLAIN_FLAG = re.compile(f"{_PLAIN_FLAG}=")
 _PACKAGE_FLAG = r"(?:-[wFC]|--(?:workspace|filter|prefix|dir|cwd)|workspace)"
 _RUNS_A_SCRIPT = rf"\b(?:npm|pnpm|yarn|bun|make)(?: +{_PACKAGE_FLAG}[ =]\S+)*(?: +run)?"
 _BEFORE_A_NAME = re.compile(rf"(?:{_PLAIN_FLAG}|{_RUNS_A_SCRIPT}(?:(?: +\S+)? +{_PACKAGE_FLAG})?) +\Z")
 _NAME = re.compile(r"""[\w@][\w@:./-]*["',]*""")
+_PATH = re.compile(r"""[\w./*-]+["',]*""")
+_BEFORE_A_COMMAND = ("bunx", "npx", "pip", "pip3")
+_TAKE_ONLY_PATHS = ("cd", "cp", "ls", "mkdir", "mv", "rm")
+_TAKE_PATHS_FIRST = ("allure", "install", "playwright", "pytest")
+"""What follows an unknown flag of theirs may be its value."""
 
 
 def quoted(path: str, text: str, *, masks_all: bool = False) -> str:
@@ -122,18 +131,26 @@ def _settings(lines: list[str], is_json: bool) -> Iterator[str]:
 
 
 def _command(line: str, is_started: bool = False) -> str:
-    """Programs, operators, and the names of flags, scripts and packages stay."""
+    """Programs, operators, and the names of flags, scripts, packages and some programs' files stay."""
+    program = ""
 
     def shown(match: re.Match[str]) -> str:
-        nonlocal is_started
-        word = match[0]
+        nonlocal is_started, program
+        word, at = match[0], match.start()
         if word[0] in ";|&":
-            is_started = False
+            is_started, program = False, ""
             return word
+        if program in _TAKE_PATHS_FIRST and word[0] == "-" and not re.match(rf"{_PLAIN_FLAG}(?:=|$)", word):
+            program = ""
+        is_plain, is_command = bool(_PATH.fullmatch(word)), program in _BEFORE_A_COMMAND
+        if is_plain and word[0].isalpha() and word not in ("then", "do") and (is_command or not is_started):
+            is_started, program = True, word
+            return word
+        if is_plain and program in (*_TAKE_ONLY_PATHS, *_TAKE_PATHS_FIRST):
+            return word
+        program = "" if is_command else program
         if _KNOWN_WORDS.fullmatch(word) or _WITH_PLAIN_FLAG.match(word):
-            is_started = is_started or (word[0].isalpha() and word not in ("then", "do"))
             return word
-        at = match.start()
         if _NAME.fullmatch(word) and _BEFORE_A_NAME.search(line, max(0, at - _LONGEST_LEAD), at):
             return word
         name = ASSIGNMENT.match(word) or re.match(r"--[\w-]+=", word)

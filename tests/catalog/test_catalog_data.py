@@ -10,7 +10,7 @@ from pwlint.runners.entries import summarise_script
 from pwlint.runners.pytest.entries import summarise_python
 from pwlint.runners.sources import ProjectSources
 from pwlint.summary import file_summary
-from pwlint.summary.effects import FileEffect, Listen, RecordEffect
+from pwlint.summary.effects import FileEffect, Listen, RecordEffect, Work
 from pwlint.summary.terms import describe, kinds
 from pwlint.workspace.files import Workspace
 
@@ -24,7 +24,7 @@ KEYS_OF = {
     **dict.fromkeys(("checks", "reads", "writes", "appends", "makes_folder", "locks"), FILE_KEYS),
     **dict.fromkeys(("copies", "moves"), frozenset({"to", "target", "makes_parents"})),
     **dict.fromkeys(("uploads", "deletes"), frozenset({"bucket"})),
-    **dict.fromkeys(("random", "clock", "rewords", "containers"), frozenset()),
+    **dict.fromkeys(("random", "clock", "rewords", "containers", "sends"), frozenset()),
     "listens": {"host"},
     "finds_port": set(),
 }
@@ -95,7 +95,10 @@ def unreached(is_python, table, entry, folder):
         4321 if table in ("listens", "finds_port") else f"out{entry.endings[0] if entry.endings else '.txt'}"
     )
     bodies = [statements(is_python, table, entry, call, subject) for call in entry.calls()]
-    found = effects_of(folder / ("test_a.py" if is_python else "a.spec.ts"), bodies)
+    if table == "sends":
+        found = [effects_of_reporter(folder / "reporter.ts", body) for body in bodies]
+    else:
+        found = effects_of(folder / ("test_a.py" if is_python else "a.spec.ts"), bodies)
     return [
         call
         for call, effects in zip(entry.calls(), found, strict=True)
@@ -104,6 +107,8 @@ def unreached(is_python, table, entry, folder):
 
 
 def is_expected(effect, table, entry, subject):
+    if table == "sends":
+        return isinstance(effect, Work) and effect.drop is not None
     if table == "containers":
         return isinstance(effect, RecordEffect) and effect.identity == {"container": subject}
     if table == "rewords":
@@ -169,6 +174,13 @@ def literal(is_python, value):
     if all(key.isdecimal() for key in value):
         return f"[{arguments(is_python, value)}]"
     return "{" + ", ".join(f"{key!r}: {literal(is_python, part)}" for key, part in value.items()) + "}"
+
+
+def effects_of_reporter(path, body):
+    path.write_text(f"export default class {{ onEnd() {{ {'; '.join(body)} }} }}")
+    entry = file_summary.Entry(path.as_posix(), "module", is_reporter=True)
+    summary = summarise_script(ProjectSources(Workspace(path.parent.as_posix())), entry)
+    return [effect for routine in summary.routines for effect in routine.effects]
 
 
 def effects_of(path, bodies):

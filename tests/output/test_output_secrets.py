@@ -203,6 +203,10 @@ def test_a_command_is_known_by_its_program(command, program):
         ("a.yml", "  - run: npx playwright test --shard=${{ matrix.shard }}/4 || true"),
         ("a.yml", "  - run: npm run test:smoke -w packages/shop -- --project chromium"),
         ("a.yml", "  - run: pnpm --filter @shop/web e2e && make report"),
+        ("a.yml", "  - run: npx allure generate allure-results --clean && rm -rf allure-results"),
+        ("a.yml", "  - run: pip install pytest-xdist && pytest tests/e2e -n auto --html=report.html"),
+        ("a.yml", "  - run: npx playwright merge-reports --reporter html ./blobs"),
+        ("pytest.ini", "addopts = --screenshot only-on-failure"),
         ("a.yml", "    name: report-${{ matrix.os }}"),
     ],
 )
@@ -224,6 +228,9 @@ def test_ordinary_source_is_quoted_as_it_is(path, line):
         ("a.yml", "with:\n  password: canary"),
         ("a.yml", "run: npm run deploy canary -- -w canary && make TOKEN=canary"),
         ("a.yml", "run: pnpm exec curl -F canary && npm config set key canary"),
+        ("a.yml", "run: pytest tests --login ann canary && pytest -p canary --pin=canary"),
+        ("a.yml", "run: pip config set global.key canary && pip install -i canary a"),
+        ("a.yml", "run: npx seed canary && npx -y seed canary && npx playwright test -- canary"),
         ("a.sh", "export A=canary && deploy canary"),
     ],
 )

@@ -60,7 +60,8 @@ class MaskedExitStatus(Rule):
                     if mask and not all(each.updates_snapshots for each in step.tests):
                         yield Finding(
                             site=mask.site,
-                            message=f"failed tests leave `{job.job.name}` green, because {mask.reason}",
+                            message=f"the job `{job.job.name}` passes even if tests fail, "
+                            f"because {mask.reason}",
                             label="the tests' exit code is lost here",
                             hint="let the tests fail the job, "
                             "and set the later steps to run after a failure too",

@@ -102,6 +102,8 @@ def _wording(missed: MissedPath, other: str, written: list[str]) -> tuple[str, s
         case "shallow":
             return "does not match the subfolders that these files are in", f"use `{other}`"
     hint = (
-        f"the job writes {listing(written)}" if written else "give `merge-reports` the flag `--reporter=html`"
+        f"upload what the job writes: {listing(written)}"
+        if written
+        else "give `merge-reports` the flag `--reporter=html`"
     )
     return "is not written by this job", hint

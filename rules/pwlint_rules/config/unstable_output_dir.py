@@ -35,6 +35,7 @@ class UnstableOutputDir(Rule):
     ## Silent when
 
     - The value is stored once in an environment variable, which the workers inherit.
+    - Only the date is kept of the time.
     - It is a reporter's output path, which only the main process uses.
     """
 

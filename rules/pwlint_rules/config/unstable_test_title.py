@@ -29,6 +29,7 @@ class UnstableTestTitle(Rule):
     ## Silent when
 
     - It is a step's title.
+    - Only the date or the year is kept of the time.
     - The generator is seeded, or the value is stored in an environment variable.
 
     ## In pytest

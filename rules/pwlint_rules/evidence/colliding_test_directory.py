@@ -96,7 +96,7 @@ class CollidingTestDirectory(Rule):
                 yield Finding(
                     site=second.test.titled_at or second.test.site,
                     message=f"`{first.test.title}` and `{second.test.title}` share an output folder, {harm}",
-                    label=f"both get `{clash.name}`",
+                    label=f"both get the folder `{clash.name}`",
                     hint=f"make the {runner.words.titles} differ in a letter or a digit",
                     related=[Note(first.test.site, "the other test")],
                     origin=(second.project.name, clash.name),

@@ -95,7 +95,8 @@ class UnrecordedContext(Rule):
                     message=f"this context is never closed, so its {context.kind} file is not written in "
                     "full",
                     label=f"records a {context.kind} file",
-                    hint="close the context in a `finally` block, or make it in a fixture that does",
+                    hint="call `close()` on the context, in a `finally` block or a fixture's teardown; "
+                    "closing its page is not enough",
                     related=list(callers(context)),
                 )
         for each in suite.accesses(Bypass):

@@ -98,7 +98,9 @@ class UnsafePathSegment(Rule):
         for each in suite.accesses(FileEffect, titles):
             if (test := each.execution.test) and has_slash(each.execution, titles(each.effect)):
                 yield _finding(
-                    each.effect, f"the title `{describe(test.title)}`", Note(test.site, "has a slash")
+                    each.effect,
+                    f"the title `{describe(test.title)}`",
+                    Note(test.site, "this test has a slash in its name"),
                 )
 
 

@@ -62,7 +62,8 @@ class WorkerWipesOutput(Rule):
             workers = launch.settings["workers"]
             yield Finding(
                 site=workers.site if workers else saved,
-                message="each worker deletes `--output` as it starts, with what the others have saved there",
+                message="each worker empties the results folder as it starts, "
+                "with what the others have saved there",
                 label="a worker that starts late deletes the others' files",
                 hint="override the `delete_output_dir` fixture, and empty the folder once, "
                 "in xdist's main process",

@@ -74,7 +74,8 @@ class SharedFilePath(Rule):
     - The writers only append, or hold a file lock.
     - The path contains a random value, the time of day, or a value that cannot be followed. A date is the
       same for all, and a module's counter restarts in each worker.
-    - It is written only when missing, and is in the repository or fails the test that writes it.
+    - It is written only when missing, and is in the repository, fails the test that writes it, or is
+      written under a name of its own and then renamed.
 
     Only `--strict` reports it when the path is fixed and has one writer, or when only a lock, an order or a
     single worker keeps its users apart.
@@ -224,13 +225,16 @@ def _verb(file: SharedFile) -> str:
 
 
 def _latent(file: SharedFile) -> Finding:
+    write = file.writers[-1]
     breaks = (
         "tests that use it would overwrite each other's data if they ran at once"
         if file.is_read_back
         else "a second test or project would overwrite it"
     )
-    write = file.writers[-1]
     message = f"`{file.name}` is a fixed path; {breaks}"
+    if "project" in kinds(write.effect.path) and not file.is_read_back:
+        message = f"`{file.name}` names the {file.launch.words.project} but not the test; "
+        message += "a second test with this path would overwrite it"
     if kinds(write.effect.path) & {"title", "titlePath"} and "project" not in kinds(write.effect.path):
         project = file.launch.words.project
         message = (

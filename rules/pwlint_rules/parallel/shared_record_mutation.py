@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from pwlint.api import Finding, Rule, Suite
+from pwlint.api import Finding, RecordEffect, Rule, Suite
 from pwlint.api.results import both_sides, how_known, other_test, take_turns
 
 
@@ -93,16 +93,16 @@ class SharedRecordMutation(Rule):
         for conflict in suite.record_changes():
             change, other, record = conflict.second, conflict.first, conflict.resource
             verb = "deletes" if change.mode == "delete" else "changes"
-            use = "reading" if other.mode == "read" else "changing"
+            use, does = ("reading", "reads it") if other.mode == "read" else ("changing", "changes it too")
+            if isinstance(other.effect, RecordEffect) and other.effect.action == "login":
+                use, does = "signing in as", "signs in as it"
             yield Finding(
                 site=change.effect.site,
                 message=f"this {verb} {record.name} while {other_test(conflict)} can be {use} it"
                 + how_known(change.effect, other.effect),
                 label="every test uses this same record",
                 hint=f"let this test create the record that it {verb}; if you cannot, {take_turns(conflict)}",
-                related=both_sides(
-                    conflict, f"{verb} it", "reads it" if other.mode == "read" else "changes it too"
-                ),
+                related=both_sides(conflict, f"{verb} it", does),
                 launch=record.launch,
                 origin=record.name,
                 basis=conflict.basis,

@@ -166,7 +166,7 @@ _BARRIERS = {
 _AFTER_FAILURE = {
     "nothing": ("nothing", "Nothing."),
     "not-visible": ("unknown", "Not visible in the source."),
-    "stays": ("stays", "It stays as the test left it: no clean-up was found."),
+    "stays": ("stays", "It stays as the test left it: no clean-up was found in the test or its hooks."),
     "stays-removed": ("stays", "What the test has removed stays removed."),
     "skipped": ("skipped", "It stays: the clean-up runs only if the test gets that far."),
     "reset": ("reset", "It stays, until the reset that precedes its next use."),

@@ -72,11 +72,11 @@ def closing_line(audit: Audit) -> str:
         question = "" if audit.notes or audit.problems else " Is this the folder that holds the suite?"
         return f"{found} ({counted(audit.files, 'file')} read).{question}"
     hot, warm, unseen = (sum(layer.counts[each] for layer in audit.layers) for each in VERDICTS[:3])
-    names = f"{counted(audit.unresolved, 'name')} not worked out"
+    names = f", {counted(audit.unresolved, 'name')} that could not be worked out" * bool(audit.unresolved)
     unread = sum(problem.hides_code for problem in audit.problems)
     problems = f" {counted(unread, 'problem')} kept some code from being read."
     return (
-        f"Audited {subject(audit)}: {hot:,} hot, {warm:,} warm, {unseen:,} {NOT_VISIBLE}, {names}."
+        f"Audited {subject(audit)}: {hot:,} hot, {warm:,} warm, {unseen:,} {NOT_VISIBLE}{names}."
         + problems * bool(unread)
         + f" Not followed: {some([entry.name for entry in audit.unfollowed])}." * bool(audit.unfollowed)
     )

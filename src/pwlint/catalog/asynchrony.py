@@ -167,13 +167,6 @@ def _allure_step(c: Invocation) -> Value:
     return step
 
 
-@guesses("send")
-def _send_command(c: Invocation) -> Value:
-    if c.m.routine.kind == "reporter" and c.package.startswith("@aws-sdk/"):
-        return c.pending_promise(c.result(), c.record(Work()))
-    return None
-
-
 def _polls_at_the_end(c: Invocation) -> bool:
     """A reporter that sleeps in a loop, once the tests are over, waits for its work without promises."""
     loops = [region for region in c.m.regions if region.repeats]

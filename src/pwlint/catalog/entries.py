@@ -10,13 +10,14 @@ from typing import TypeAlias
 from pwlint.catalog import provisioning
 from pwlint.catalog.data import PACKAGES, Entry, Place, listed, read
 from pwlint.catalog.filesystem import copy, ending_of, finish, opened_for, touch
+from pwlint.catalog.listings import emptied_folder
 from pwlint.catalog.playwright_api import plain_result
 from pwlint.catalog.ports import listen, try_port
 from pwlint.catalog.registry import RESULTS, Handler, Invocation, Result, calls, gives, guesses, option_of
 from pwlint.interpreter.convert import is_symbolic, settled, to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.values import Arr, Closure, Foreign, Obj, Value
-from pwlint.summary.effects import FileAction, FileEffect, RecordAction, RecordEffect
+from pwlint.summary.effects import FileAction, FileEffect, RecordAction, RecordEffect, Work
 from pwlint.summary.terms import REWORDED, Term, operation
 
 _Row: TypeAlias = tuple[str, Entry, str]
@@ -89,6 +90,10 @@ def _apply(rows: list[_Row], result: Result, is_guess: bool, c: Invocation) -> V
             drawn = c.m.draw("random" if table == "random" else "clock")
             # pytest puts text and numbers in a parameter's id, and only numbers the objects.
             return operation("object", [drawn]) if entry.gives else drawn
+        if table == "sends":
+            if c.m.routine.kind == "reporter" and not c.callbacks():
+                return c.pending_promise(c.result(), c.record(Work()))
+            continue
         subject = _at(c, entry.argument, entry.field)
         if table == "rewords":
             options = [to_term(c.m, arg) for arg in c.args if arg is not subject]
@@ -139,6 +144,8 @@ def _takes(c: Invocation, entry: Entry, path: Value, is_sure: bool) -> bool:
 def _touch(c: Invocation, table: str, entry: Entry, path: Value) -> FileEffect:
     action = opened_for(_at(c, entry.mode, may_be_hidden=True), _ACTIONS[table])
     effect = touch(c, action, path, makes_parents=entry.makes_parents)
+    if action == "delete":
+        effect.path = emptied_folder(c.m, effect.path) or effect.path
     effect.content = to_term(c.m, _at(c, entry.content))
     return effect
 

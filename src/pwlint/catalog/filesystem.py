@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.node import as_path
-from pwlint.catalog.registry import Invocation, UnseenCall, calls, gives, guesses_where
+from pwlint.catalog.registry import Invocation, UnseenCall, calls, gives, guesses, guesses_where, option_of
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import discard
@@ -70,6 +70,21 @@ def finish(c: Invocation, effects: Sequence[FileEffect], result: Value = None) -
 @calls("fs.mkdtemp", "fs.mkdtempSync", "fs.promises.mkdtemp")
 def _temporary_folder(c: Invocation) -> Value:
     return finish(c, (), concat([c.term(0), c.m.draw("random")]))
+
+
+@guesses("createHtmlReport")
+def _axe_report(c: Invocation) -> Value:
+    """Its path is joined from three options."""
+    options = c.option(0, "options")
+    is_in_view = all(
+        each is None or (isinstance(each, Obj) and not each.is_open) for each in (c.arg(0), options)
+    )
+    if c.package != "axe-html-reporter" or not is_in_view or option_of(c.m, options, "doNotCreateReportFile"):
+        return None
+    defaults = {"outputDirPath": ".", "outputDir": "artifacts", "reportFileName": "accessibilityReport.html"}
+    parts = [to_term(c.m, option_of(c.m, options, key)) or default for key, default in defaults.items()]
+    touch(c, "write", paths.join(parts), makes_parents=True)
+    return c.unknown_result()
 
 
 def recently_written(m: Machine, effects: int) -> list[Term]:

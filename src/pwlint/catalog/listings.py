@@ -1,4 +1,4 @@
-"""The files that a global hook or a reporter finds in a folder, which may be those of the tests."""
+"""The files that code finds in a folder. Those of a global hook or a reporter may be the tests'."""
 
 from __future__ import annotations
 
@@ -6,13 +6,29 @@ from collections.abc import Sequence
 
 from pwlint.catalog.filesystem import finish
 from pwlint.catalog.registry import Invocation, gives, guesses
+from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Maybe, Value
 from pwlint.summary import paths
 from pwlint.summary.effects import FileEffect
-from pwlint.summary.terms import Term, operation
+from pwlint.summary.terms import Hole, Term, operation, pieces
 
 _GLOB_PACKAGES = frozenset({"glob", "fast-glob", "globby", "tinyglobby"})
 _ROUTINES = ("run", "reporter")
+
+
+class Listings(dict[Term, Term]):
+    """The folder of each list of names that a test has read."""
+
+
+def emptied_folder(m: Machine, deleted: Term) -> Term:
+    """The folder, if the path is each of its files in turn, with no condition on the name."""
+    loop = next((region for region in reversed(m.regions) if region.kind != "try"), None)
+    name = pieces(deleted)[-1]
+    if loop is None or not loop.repeats or type(name) is not Hole or name.serial < loop.serial:
+        return None
+    folder = m.state(Listings).get(loop.condition)
+    return folder if folder and paths.join([folder, name]) == paths.normalise(deleted) else None
 
 
 def _listed(c: Invocation, folder: Term, pattern: str = "*") -> Term:
@@ -25,9 +41,13 @@ def _any_number(c: Invocation, item: Value) -> Arr:
 
 @gives("folder-entries")
 def _entries(c: Invocation, effects: Sequence[FileEffect]) -> Value:
-    if c.m.routine.kind not in _ROUTINES or not effects:
+    if not effects:
         return finish(c, effects)
     folder = effects[0].path
+    if c.m.routine.kind not in _ROUTINES:
+        names = c.result()
+        c.m.state(Listings)[to_term(c.m, names)] = folder
+        return finish(c, effects, names)
     found = name = _listed(c, folder)
     if c.option(1, "recursive") is True:
         folder = paths.join([folder, name])

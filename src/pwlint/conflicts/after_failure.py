@@ -9,6 +9,7 @@ from typing import TypeVar
 from pwlint.conflicts.accesses import Uses
 from pwlint.conflicts.context import record_effects
 from pwlint.conflicts.resources import AfterFailure
+from pwlint.inference.addresses import are_same_noun
 from pwlint.schedule.executions import Execution
 from pwlint.summary import paths
 from pwlint.summary.effects import Effect, FileEffect, RecordEffect
@@ -43,6 +44,8 @@ def record_after_failure(writes: Uses) -> AfterFailure:
         if other.action == "delete":
             nouns = nouns_of(other.collection)
             is_general = not nouns and other.channel != "form"
+            if other.target and change.target and are_same_noun(other.target.noun, change.target.noun):
+                return True
             return other is change or is_general or bool(nouns & nouns_of(change.collection))
         is_restored = other.action == change.action == "update" and other.collection == change.collection
         return is_restored and other.serial > change.serial

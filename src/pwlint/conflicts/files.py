@@ -28,13 +28,14 @@ from pwlint.schedule.executions import Execution
 from pwlint.source import Note, Site
 from pwlint.summary import paths
 from pwlint.summary.effects import NEVER, Effect, FileEffect
-from pwlint.summary.terms import Term, describe, kinds, literals
+from pwlint.summary.terms import Term, describe, holes, kinds, literals
 
 FileAccess = Access[FileEffect]
 
 _ALLURE_FILES = ("environment.properties", "environment.xml", "categories.json", "executor.json")
 CHANGES = ("write", "append", "delete")
 _TAKE_A_LOGIN = ("storageState", "storage_state")
+_RENAMES = (".rename", ".renameSync", ".replace")
 INDEXES = frozenset({"parallelIndex", "workerIndex"})
 
 
@@ -101,7 +102,9 @@ class SharedFile(Resource[FileEffect]):
             each
             for each in writers
             if each.effect not in if_missing
-            or (_phase(each) == first_phase and not _is_reference(each.effect))
+            or (
+                _phase(each) == first_phase and not _is_reference(each.effect) and not _is_atomic(each.effect)
+            )
         ]
 
     @cached_property
@@ -340,6 +343,12 @@ def _breadth(each: FileAccess) -> int:
 
 def _phase(each: FileAccess) -> int:
     return -1 if each.execution.routine.kind == "run" else each.execution.project.phase
+
+
+def _is_atomic(write: FileEffect) -> bool:
+    """Whether it moves a finished file of its own into place, so that no reader sees half of one."""
+    is_move = write.callee.endswith(_RENAMES)
+    return is_move and any(hole.lifetime or hole.kind in INDEXES for hole in holes(write.content))
 
 
 def _is_reference(write: FileEffect) -> bool:

@@ -16,7 +16,7 @@ from pwlint.schedule.barriers import barriers
 from pwlint.summary.effects import Effect, RecordEffect, Target
 from pwlint.summary.terms import Term, describe, is_fresh
 from pwlint.summary.urls import joined, segments_of
-from pwlint.summary.words import has_word
+from pwlint.summary.words import has_word, words_in
 
 
 def _name(place: Place) -> str:
@@ -75,6 +75,14 @@ def changed_records(places: Places) -> Iterator[ChangedRecord]:
                     yield _changed_record(places, noun, place, near)
 
 
+def _locks_out(change: RecordAccess) -> bool:
+    """Whether nobody can sign in as the user afterwards."""
+    fields = change.effect.target.fields.items() if change.effect.target else ()
+    return change.effect.action == "delete" or any(
+        has_word(words_in(name)[-1:], "lets-in" if value is False else "locks-out") for name, value in fields
+    )
+
+
 def _changed_record(places: Places, noun: str, place: Place, near: Sequence[Place]) -> ChangedRecord:
     writes: list[RecordAccess] = []
     readers: list[Access[Effect]] = []
@@ -85,7 +93,7 @@ def _changed_record(places: Places, noun: str, place: Place, near: Sequence[Plac
                 readers += filter(relies_on, uses)
             else:
                 writes += uses
-    if noun == "user" and place.action == "delete":
+    if noun == "user" and any(map(_locks_out, places.of(noun, where=_is_at_a_fixed_key)[place])):
         readers += places.logins.users_of_account(Login("user", place.key))
     is_harmless = all_write_alike(writes)
     # Two clean-ups of one record do not need it.

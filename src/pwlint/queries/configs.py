@@ -15,7 +15,7 @@ from pwlint.summary import paths
 from pwlint.summary.file_summary import UNSET, Setting
 from pwlint.summary.operators import substitute
 from pwlint.summary.pipelines import is_settled
-from pwlint.summary.terms import Hole, Op, Term, holes, is_known, truth
+from pwlint.summary.terms import TODAY, Hole, Op, Term, holes, is_known, truth
 
 Level: TypeAlias = Literal["top", "project", "use", "reporter", "launchOptions", "contextOptions"]
 
@@ -108,7 +108,8 @@ def is_unstable(term: Term, assigned: Sequence[str]) -> bool:
         tests = holes(part.args[0]) if isinstance(part, Op) and is_choice else ()
         return "" if any(hole.kind == "env" and hole.origin in assigned for hole in tests) else part
 
-    return any(hole.kind in ("random", "clock") for hole in holes(substitute(term, pinned)))
+    drawn = (hole for hole in holes(substitute(term, pinned)) if hole != TODAY)
+    return any(hole.kind in ("random", "clock") for hole in drawn)
 
 
 class Config:

@@ -17,12 +17,13 @@ from pwlint.summary.effects import AnyEffect, Attach, Effect, FileEffect, Region
 from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.operators import substitute
 from pwlint.summary.paths import sanitised
-from pwlint.summary.terms import Hole, Term, describe, holes, kinds, operation, operations
+from pwlint.summary.terms import Hole, Term, describe, holes, kinds, operation, operations, pieces
 from pwlint.summary.visibility import Visibility
 
 MOST_COMPARED_WRITES = 50
 _MOST_LOOPED_WRITES = 200
 _BLANKS = ("", "[]", "{}", operation("json", [operation("list", ())]))
+_SEPARATORS = frozenset("\n,;")
 _CHANGES_BY_PASS = frozenset({"carried", "counter", "index"})
 _DIFFERS_BY_EXECUTION = frozenset({"project", "use", "retry", "repeat"})
 
@@ -200,10 +201,17 @@ def _in_sequence(writes: list[FileEffect], history: list[FileEffect | Attach]) -
 
 def _grows(before: Term, after: Term) -> bool:
     """Whether the new content is the old with more added, as when a log is saved after each entry."""
-    if isinstance(before, str) and isinstance(after, str):
-        return len(after) > len(before) and after.startswith(before) and before.endswith("\n")
-    old, new = ([each.args for each in operations(content, "list")] for content in (before, after))
-    return any(len(more) > len(some) and more[: len(some)] == some for some in old for more in new)
+    *start, last = pieces(before)
+    rest = pieces(after)[len(start) :] if pieces(after)[: len(start)] == tuple(start) else ()
+    if isinstance(last, str) and rest and isinstance(rest[0], str) and rest[0].startswith(last):
+        if rest != (last,) and not _SEPARATORS.isdisjoint(last[-1:] + rest[0][len(last) :][:1]):
+            return True
+    for kind in ("list", "record"):
+        old, new = ([each.args for each in operations(content, kind)] for content in (before, after))
+        old = [some for some in old if some or kind == "list"]
+        if any(len(more) > len(some) and more[: len(some)] == some for some in old for more in new):
+            return True
+    return False
 
 
 def _in_loop(write: FileEffect, history: list[FileEffect | Attach]) -> Iterator[Overwrite]:

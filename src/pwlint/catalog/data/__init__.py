@@ -53,6 +53,7 @@ class Data(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     locks: list[Entry] = []
     listens: list[Entry] = []
     finds_port: list[Entry] = []
+    sends: list[Entry] = []
     containers: list[Entry] = []
     random: list[Entry] = []
     clock: list[Entry] = []
