@@ -35,8 +35,9 @@ FileAccess = Access[FileEffect]
 _ALLURE_FILES = ("environment.properties", "environment.xml", "categories.json", "executor.json")
 CHANGES = ("write", "append", "delete")
 _TAKE_A_LOGIN = ("storageState", "storage_state")
-_RENAMES = (".rename", ".renameSync", ".replace")
 INDEXES = frozenset({"parallelIndex", "workerIndex"})
+_OWN_NAMES = INDEXES | {"testFolder", "testId"}
+_RENAMES = (".rename", ".renameSync", ".replace")
 
 
 @dataclass
@@ -348,7 +349,7 @@ def _phase(each: FileAccess) -> int:
 def _is_atomic(write: FileEffect) -> bool:
     """Whether it moves a finished file of its own into place, so that no reader sees half of one."""
     is_move = write.callee.endswith(_RENAMES)
-    return is_move and any(hole.lifetime or hole.kind in INDEXES for hole in holes(write.content))
+    return is_move and any(hole.lifetime or hole.kind in _OWN_NAMES for hole in holes(write.content))
 
 
 def _is_reference(write: FileEffect) -> bool:
