@@ -159,6 +159,8 @@ def call_once(
         made = range(start, heap.serial + 1)
         if recorded := _record(m, function, compared[1], made, before, result, members_set):
             helper.runs[compared[0]] = recorded
+        elif not helper.runs:
+            helper.tries = max(helper.tries - _TRIES_PER_REPLAY, 0)
     return result
 
 

@@ -46,12 +46,12 @@ class Inputs:
             return self._foreign(value, depth)
         if type(value) is Hole or type(value) is Op:
             return self._numbered(value)
-        if value is None or isinstance(value, (int, float)):
-            return type(value).__name__, value
-        if isinstance(value, (Class, Closure)) and value.born < 0:
-            return value
+        if type(value) in SCALAR_TYPES:
+            return type(value), value
         if value in self.parts:
             return self.parts[value]
+        if isinstance(value, (Class, Closure)) and value.born < 0:
+            return value
         if isinstance(value, (Obj, Arr, Closure)) and value.born < self.routine_born:
             return value
         self.parts[value] = len(self.parts)
