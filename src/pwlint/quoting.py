@@ -130,25 +130,32 @@ def _settings(lines: list[str], is_json: bool) -> Iterator[str]:
         is_continued = line.rstrip().endswith("\\")
 
 
+def _is_unknown_flag(word: str) -> bool:
+    return word[0] == "-" and not re.fullmatch(_PLAIN_FLAG, word)
+
+
 def _command(line: str, is_started: bool = False) -> str:
     """Programs, operators, and the names of flags, scripts, packages and some programs' files stay."""
-    program = ""
+    program, end = "", 0
 
     def shown(match: re.Match[str]) -> str:
-        nonlocal is_started, program
+        nonlocal is_started, program, end
         word, at = match[0], match.start()
+        # Only an unbroken run of paths and known flags is sure to belong to the program.
+        before, program, end = "" if "\n" in line[end:at] else program, "", match.end()
         if word[0] in ";|&":
-            is_started, program = False, ""
+            is_started = False
             return word
-        if program in _TAKE_PATHS_FIRST and word[0] == "-" and not re.match(rf"{_PLAIN_FLAG}(?:=|$)", word):
-            program = ""
-        is_plain, is_command = bool(_PATH.fullmatch(word)), program in _BEFORE_A_COMMAND
-        if is_plain and word[0].isalpha() and word not in ("then", "do") and (is_command or not is_started):
-            is_started, program = True, word
-            return word
-        if is_plain and program in (*_TAKE_ONLY_PATHS, *_TAKE_PATHS_FIRST):
-            return word
-        program = "" if is_command else program
+        if _PATH.fullmatch(word):
+            is_command = before in _BEFORE_A_COMMAND or not is_started
+            if is_command and word[0].isalpha() and word not in ("then", "do"):
+                is_started, program = True, word
+                return word
+            if before in _TAKE_ONLY_PATHS or (before in _TAKE_PATHS_FIRST and not _is_unknown_flag(word)):
+                program = "" if word[-1] in "\"'," else before
+                return word
+        if _WITH_PLAIN_FLAG.match(word) and word[-1] not in "\"',":
+            program = before
         if _KNOWN_WORDS.fullmatch(word) or _WITH_PLAIN_FLAG.match(word):
             return word
         if _NAME.fullmatch(word) and _BEFORE_A_NAME.search(line, max(0, at - _LONGEST_LEAD), at):

@@ -231,6 +231,9 @@ def test_ordinary_source_is_quoted_as_it_is(path, line):
         ("a.yml", "run: pytest tests --login ann canary && pytest -p canary --pin=canary"),
         ("a.yml", "run: pip config set global.key canary && pip install -i canary a"),
         ("a.yml", "run: npx seed canary && npx -y seed canary && npx playwright test -- canary"),
+        ("a.yml", "run: rm -rf .auth # it is canary\nscript: pytest $FLAG canary; pytest '--pin' canary"),
+        ("a.ts", "execSync(`cd db\n  mysql -u root -pcanary`); execSync('cd db\\nlogin canary');"),
+        ("package.json", '"a": "rm x", "b": "login canary"'),
         ("a.sh", "export A=canary && deploy canary"),
     ],
 )

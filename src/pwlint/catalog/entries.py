@@ -91,7 +91,7 @@ def _apply(rows: list[_Row], result: Result, is_guess: bool, c: Invocation) -> V
             # pytest puts text and numbers in a parameter's id, and only numbers the objects.
             return operation("object", [drawn]) if entry.gives else drawn
         if table == "sends":
-            if c.m.routine.kind == "reporter" and not c.callbacks():
+            if c.m.routine.kind == "reporter":
                 return c.pending_promise(c.result(), c.record(Work()))
             continue
         subject = _at(c, entry.argument, entry.field)
@@ -144,8 +144,9 @@ def _takes(c: Invocation, entry: Entry, path: Value, is_sure: bool) -> bool:
 def _touch(c: Invocation, table: str, entry: Entry, path: Value) -> FileEffect:
     action = opened_for(_at(c, entry.mode, may_be_hidden=True), _ACTIONS[table])
     effect = touch(c, action, path, makes_parents=entry.makes_parents)
-    if action == "delete":
-        effect.path = emptied_folder(c.m, effect.path) or effect.path
+    if action == "delete" and not c.key.startswith("rmdir") and (folder := emptied_folder(c.m, effect.path)):
+        is_recursive = c.key.startswith("remove") or c.option(1, "recursive") is True
+        effect.path, effect.spares_folders = folder, not is_recursive
     effect.content = to_term(c.m, _at(c, entry.content))
     return effect
 

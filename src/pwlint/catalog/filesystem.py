@@ -74,7 +74,7 @@ def _temporary_folder(c: Invocation) -> Value:
 
 @guesses("createHtmlReport")
 def _axe_report(c: Invocation) -> Value:
-    """Its path is joined from three options."""
+    """Its path is joined from three options. With none of them, the caller may want only the text."""
     options = c.option(0, "options")
     is_in_view = all(
         each is None or (isinstance(each, Obj) and not each.is_open) for each in (c.arg(0), options)
@@ -82,8 +82,9 @@ def _axe_report(c: Invocation) -> Value:
     if c.package != "axe-html-reporter" or not is_in_view or option_of(c.m, options, "doNotCreateReportFile"):
         return None
     defaults = {"outputDirPath": ".", "outputDir": "artifacts", "reportFileName": "accessibilityReport.html"}
-    parts = [to_term(c.m, option_of(c.m, options, key)) or default for key, default in defaults.items()]
-    touch(c, "write", paths.join(parts), makes_parents=True)
+    given = {key: to_term(c.m, option_of(c.m, options, key)) for key in defaults}
+    if any(given.values()):
+        touch(c, "write", paths.join([given[key] or defaults[key] for key in defaults]), makes_parents=True)
     return c.unknown_result()
 
 

@@ -8,7 +8,7 @@ from pwlint.catalog.filesystem import finish
 from pwlint.catalog.registry import Invocation, gives, guesses
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import Arr, Maybe, Value
+from pwlint.interpreter.values import Arr, Foreign, Maybe, Value
 from pwlint.summary import paths
 from pwlint.summary.effects import FileEffect
 from pwlint.summary.terms import Hole, Term, operation, pieces
@@ -27,8 +27,16 @@ def emptied_folder(m: Machine, deleted: Term) -> Term:
     name = pieces(deleted)[-1]
     if loop is None or not loop.repeats or type(name) is not Hole or name.serial < loop.serial:
         return None
+    if any(region.serial > loop.serial for _, region in m.jumps):
+        return None
     folder = m.state(Listings).get(loop.condition)
     return folder if folder and paths.join([folder, name]) == paths.normalise(deleted) else None
+
+
+@guesses("pop", "shift", "splice")
+def _shorten(c: Invocation) -> None:
+    if type(c.owner) is Foreign:
+        c.m.state(Listings).pop(to_term(c.m, c.owner), None)
 
 
 def _listed(c: Invocation, folder: Term, pattern: str = "*") -> Term:

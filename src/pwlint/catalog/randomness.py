@@ -29,7 +29,7 @@ class Seeding:
 
 
 class SetDates(dict[Term, Term]):
-    """What a reading of the clock has become since its time of day was replaced."""
+    """What a reading of the clock has become since its time of day or its day was replaced."""
 
 
 @calls("Date")
@@ -42,6 +42,13 @@ def _set_time(c: Invocation) -> None:
     if isinstance(c.owner, Hole) and c.owner.kind == "clock" and (c.key == "setTime" or len(c.args) == 4):
         c.m.heap.note_change(c.owner.serial)
         c.m.state(SetDates)[c.owner] = operation("date", c.terms()) if c.key == "setTime" else TODAY
+
+
+@guesses("setDate", "setUTCDate", "setMonth", "setFullYear")
+def _set_day(c: Invocation) -> None:
+    if isinstance(c.owner, Hole) and c.owner.kind == "clock" and "random" in kinds(c.term(0)):
+        c.m.heap.note_change(c.owner.serial)
+        c.m.state(SetDates)[c.owner] = operation("date", [c.owner, c.term(0)])
 
 
 @guesses("format")

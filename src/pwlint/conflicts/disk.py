@@ -28,7 +28,7 @@ from pwlint.source import Site
 from pwlint.summary import paths
 from pwlint.summary.effects import Attach, FileAction, FileEffect
 from pwlint.summary.file_summary import UNSET, FileSummary, Routine
-from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, is_fresh, kinds, pieces
+from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, describe, is_fresh, kinds, pieces
 from pwlint.summary.visibility import Visibility
 
 _ByAddress = dict[Term, list[FileEffect]]
@@ -237,7 +237,9 @@ class Disk:
         sides = Sides(
             inside,
             deletes := folder.doing("delete"),
-            lambda pair: pair.overlaps or (pair.first.effect in evidence and _resets(pair)),
+            lambda pair: (
+                _reaches(pair) and (pair.overlaps or (pair.first.effect in evidence and _resets(pair)))
+            ),
         )
         harmful = filter(sides.is_harmful, folder.pairing.pairs(inside, deletes))
         folder.wipe = folder.conflict(clearest(harmful), "overwrite", "wiped", sides)
@@ -248,6 +250,13 @@ def _address(run: Execution, value: Term) -> Term:
     """None for a path that no other execution can have."""
     address = paths.seen_from(run.launch.folder, value)
     return address if value and isinstance(value, (str, Op, Hole)) and not is_fresh(address) else None
+
+
+def _reaches(pair: Pair[FileEffect]) -> bool:
+    if not pair.second.effect.spares_folders:
+        return True
+    file, folder = (describe(use.execution.path(use.effect.path)) for use in (pair.first, pair.second))
+    return file.count("/") == folder.count("/") + 1
 
 
 def _resets(pair: Pair[FileEffect]) -> bool:

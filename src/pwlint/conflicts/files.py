@@ -123,7 +123,7 @@ class SharedFile(Resource[FileEffect]):
     @cached_property
     def removal(self) -> Conflict[FileEffect] | None:
         """Its `second` deletes the file while its `first` needs to read it."""
-        deletes = self.doing("delete")
+        deletes = [use for use in self.doing("delete") if not use.effect.spares_folders]
         if not deletes or self.loss or self.wipe or any(self.unordered_reads):
             return None
         return self.race(self._needed_reads, deletes, "deleted-while-read")

@@ -11,12 +11,13 @@ from pwlint.conflicts.logins import Login
 from pwlint.conflicts.pairing import Pair
 from pwlint.conflicts.places import Place, Places, RecordAccess, names_no_record
 from pwlint.conflicts.resources import Conflict, Shown, Verdict, held_apart
+from pwlint.inference.addresses import OWN
 from pwlint.inference.identities import may_identify
 from pwlint.schedule.barriers import barriers
 from pwlint.summary.effects import Effect, RecordEffect, Target
-from pwlint.summary.terms import Term, describe, is_fresh
+from pwlint.summary.terms import Term, describe, fields_of, is_fresh
 from pwlint.summary.urls import joined, segments_of
-from pwlint.summary.words import has_word, words_in
+from pwlint.summary.words import has_word, lexicon, words_in
 
 
 def _name(place: Place) -> str:
@@ -77,10 +78,15 @@ def changed_records(places: Places) -> Iterator[ChangedRecord]:
 
 def _locks_out(change: RecordAccess) -> bool:
     """Whether nobody can sign in as the user afterwards."""
-    fields = change.effect.target.fields.items() if change.effect.target else ()
-    return change.effect.action == "delete" or any(
-        has_word(words_in(name)[-1:], "lets-in" if value is False else "locks-out") for name, value in fields
-    )
+    effect = change.effect
+    fields = effect.target.fields if effect.target and effect.channel != "http" else fields_of(effect.detail)
+    for name, value in fields.items():
+        words = [word for word in words_in(name) if word not in lexicon("about-a-user")]
+        is_set = value is True or (effect.channel == "form" and value == OWN)
+        if len(words) == 1 and has_word(words, "locks-out" if is_set else "lets-in"):
+            if is_set or value is False:
+                return True
+    return effect.action == "delete"
 
 
 def _changed_record(places: Places, noun: str, place: Place, near: Sequence[Place]) -> ChangedRecord:

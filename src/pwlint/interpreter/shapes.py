@@ -47,7 +47,7 @@ class Inputs:
         if type(value) is Hole or type(value) is Op:
             return self._numbered(value)
         if type(value) in SCALAR_TYPES:
-            return type(value), value
+            return type(value).__name__, value
         if value in self.parts:
             return self.parts[value]
         if isinstance(value, (Class, Closure)) and value.born < 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import cast
 
 from pwlint.conflicts.accesses import Access
@@ -206,12 +206,14 @@ def _grows(before: Term, after: Term) -> bool:
     if isinstance(last, str) and rest and isinstance(rest[0], str) and rest[0].startswith(last):
         if rest != (last,) and not _SEPARATORS.isdisjoint(last[-1:] + rest[0][len(last) :][:1]):
             return True
-    for kind in ("list", "record"):
-        old, new = ([each.args for each in operations(content, kind)] for content in (before, after))
-        old = [some for some in old if some or kind == "list"]
-        if any(len(more) > len(some) and more[: len(some)] == some for some in old for more in new):
-            return True
-    return False
+    old, new = (_collections(content) for content in (before, after))
+    return any(len(more) > len(some) and more[: len(some)] == some for some in old for more in new)
+
+
+def _collections(content: Term) -> list[tuple[Term, ...]]:
+    """The items of each list, and the members of the outermost object."""
+    outermost = islice(operations(content, "record"), 1)
+    return [each.args for each in (*operations(content, "list"), *(each for each in outermost if each.args))]
 
 
 def _in_loop(write: FileEffect, history: list[FileEffect | Attach]) -> Iterator[Overwrite]:

@@ -166,6 +166,8 @@ class FileEffect(Effect, kw_only=True):
     path: Term
     content: Term = None
     makes_parents: bool = False
+    spares_folders: bool = False
+    """It deletes the files in a folder, and not those further down."""
     argument: int = 0
     """The call takes the path as this argument, or as an option in it."""
     is_option: bool = False
