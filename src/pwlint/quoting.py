@@ -154,9 +154,10 @@ def _command(line: str, is_started: bool = False) -> str:
             if before in _TAKE_ONLY_PATHS or (before in _TAKE_PATHS_FIRST and not _is_unknown_flag(word)):
                 program = "" if word[-1] in "\"'," else before
                 return word
-        if _WITH_PLAIN_FLAG.match(word) and word[-1] not in "\"',":
-            program = before
-        if _KNOWN_WORDS.fullmatch(word) or _WITH_PLAIN_FLAG.match(word):
+        if _WITH_PLAIN_FLAG.match(word):
+            program = "" if word[-1] in "\"'," else before
+            return word
+        if _KNOWN_WORDS.fullmatch(word):
             return word
         if _NAME.fullmatch(word) and _BEFORE_A_NAME.search(line, max(0, at - _LONGEST_LEAD), at):
             return word

@@ -288,19 +288,6 @@ def test_a_plugin_that_is_no_file_is_named(project):
     assert "plugin lint is no file; list each Python file" in project.refusal()
 
 
-@pytest.mark.parametrize(
-    ("settings", "said"),
-    [
-        ("[severity]\nbaseline = 'b.json'", "move `baseline` above the first table"),
-        ("[per-file-ignores]\nstrict = true", "move `strict` above the first table"),
-        ("required-version = 0.2", 'must stand in quotes, as in `"0.2"`'),
-    ],
-)
-def test_a_slip_in_the_settings_says_what_to_write(project, settings, said):
-    project.write({"pwlint.toml": settings})
-    assert said in project.refusal()
-
-
 @pytest.mark.parametrize("text", ["\n1 / 0", "\ndef ("])
 def test_a_failure_to_load_names_the_line(project, text):
     project.write({**echo(imports="import house_words"), "lint/house_words.py": text})

@@ -35,6 +35,9 @@ def project(tmp_path, monkeypatch, capsys):
         ("[schedule.'gone.config.ts']\nworkers = 1", "`gone.config.ts`, which is no file"),
         ("extend = 'pwlint.toml'", "circle"),
         ("output-file = '../report.txt'", "inside the project"),
+        ("[severity]\nbaseline = 'b.json'", "move `baseline` above the first table"),
+        ("[per-file-ignores]\nstrict = true", "move `strict` above the first table"),
+        ("required-version = 0.2", 'must stand in quotes, as in `"0.2"`'),
         ("select = [", "not valid TOML"),
     ],
 )

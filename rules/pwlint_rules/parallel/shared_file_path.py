@@ -224,25 +224,22 @@ def _verb(file: SharedFile) -> str:
     return "write and read" if file.is_read_back else "write"
 
 
+def _why_latent(file: SharedFile, write: FileEffect) -> str:
+    named_by, project = kinds(write.path), file.launch.words.project
+    if "project" in named_by and not file.is_read_back:
+        return f"names the {project} but not the test; a second test with this path would overwrite it"
+    if "project" not in named_by and named_by & {"title", "titlePath"}:
+        return f"has the test's title but not its {project}; a second {project} would overwrite it"
+    if file.is_read_back:
+        return "is a fixed path; tests that use it would overwrite each other's data if they ran at once"
+    return "is a fixed path; a second test or project would overwrite it"
+
+
 def _latent(file: SharedFile) -> Finding:
     write = file.writers[-1]
-    breaks = (
-        "tests that use it would overwrite each other's data if they ran at once"
-        if file.is_read_back
-        else "a second test or project would overwrite it"
-    )
-    message = f"`{file.name}` is a fixed path; {breaks}"
-    if "project" in kinds(write.effect.path) and not file.is_read_back:
-        message = f"`{file.name}` names the {file.launch.words.project} but not the test; "
-        message += "a second test with this path would overwrite it"
-    if kinds(write.effect.path) & {"title", "titlePath"} and "project" not in kinds(write.effect.path):
-        project = file.launch.words.project
-        message = (
-            f"`{file.name}` has the test's title but not its {project}; a second {project} would overwrite it"
-        )
     return Finding(
         site=write.effect.site,
-        message=message,
+        message=f"`{file.name}` {_why_latent(file, write.effect)}",
         label="safe only with the current workers, projects and callers",
         hint=file.launch.runner.words.path_hint
         if write.execution.routine.kind == "test" and write.effect.site.file != file.launch.config

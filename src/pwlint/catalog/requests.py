@@ -16,7 +16,7 @@ from pwlint.summary.services import PRACTICE_SITES
 from pwlint.summary.terms import Op, Term, concat, fields_of, literals, pieces
 from pwlint.summary.urls import split_url
 
-_VERBS = "get head post put patch delete"
+HTTP_VERBS = "get head post put patch delete"
 
 
 def send(c: Invocation, verb: Term, url: Value, body: Value, headers: Value, response: Foreign) -> Value:
@@ -52,7 +52,7 @@ def _caller(c: Invocation, headers: Value) -> Term:
     return to_term(c.m, headers)
 
 
-@calls(*methods("APIRequestContext", f"{_VERBS} fetch"))
+@calls(*methods("APIRequestContext", f"{HTTP_VERBS} fetch"))
 def _request(c: Invocation) -> Value:
     verb = (to_term(c.m, c.option(1, "method")) or "get") if c.key == "fetch" else c.key
     body = c.option(1, "data") or c.option(1, "form") or c.option(1, "multipart") or c.option(1, "params")
@@ -67,7 +67,7 @@ def _fetch(c: Invocation) -> Value:
     return _send(c, verb, c.option(1, "body"), c.option(1, "headers"), c.result())
 
 
-@calls(*methods("axios", _VERBS))
+@calls(*methods("axios", HTTP_VERBS))
 def _axios(c: Invocation) -> Value:
     has_body = c.key in ("post", "put", "patch")
     body = c.arg(1) if has_body else c.option(1, "data") if c.key == "delete" else None

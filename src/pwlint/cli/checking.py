@@ -161,11 +161,9 @@ def _verdict(report: Report, options: Options, settings: Settings) -> ExitCode:
         if is_incomplete(report.problems, report.tests, settings.fail_on_problems):
             return ExitCode.NOT_DONE
     if settings.fail_on_stale and (options.exclude or options.playwright_configs):
-        flag, key = (
-            ("--exclude", "exclude") if options.exclude else ("--playwright-config", "playwright-config")
-        )
+        key = "exclude" if options.exclude else "playwright-config"
         print(
-            f"note: with `{flag}`, a baseline's finding may only be out of sight, so `--fail-on-stale` "
+            f"note: with `--{key}`, a baseline's finding may only be out of sight, so `--fail-on-stale` "
             f"passes it. Set `{key}` in the settings instead.",
             file=sys.stderr,
         )

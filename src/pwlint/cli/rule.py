@@ -110,5 +110,7 @@ def _page(rule: Rule) -> str:
         f"`{name}` ({json.dumps(value, default=str)})" for name, value in rule.options.items()
     )
     facts += f"\nOptions, with their defaults: {options}." if options else ""
-    page = _LINK_TO_THE_MANUAL.sub(r"\1 (`docs/\2` in pwlint's repository)", rule.page.strip())
-    return f"# {rule.name}\n\n{facts}\n\n{page if rule.name in load_rules() else rule.page.strip()}"
+    page = rule.page.strip()
+    if rule.name in load_rules():
+        page = _LINK_TO_THE_MANUAL.sub(r"\1 (`docs/\2` in pwlint's repository)", page)
+    return f"# {rule.name}\n\n{facts}\n\n{page}"

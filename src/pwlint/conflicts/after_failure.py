@@ -42,10 +42,10 @@ def file_after_failure(writes: Uses) -> AfterFailure:
 def record_after_failure(writes: Uses) -> AfterFailure:
     def undoes(other: RecordEffect, change: RecordEffect) -> bool:
         if other.action == "delete":
-            nouns = nouns_of(other.collection)
-            is_general = not nouns and other.channel != "form"
             if other.target and change.target and are_same_noun(other.target.noun, change.target.noun):
                 return True
+            nouns = nouns_of(other.collection)
+            is_general = not nouns and other.channel != "form"
             return other is change or is_general or bool(nouns & nouns_of(change.collection))
         is_restored = other.action == change.action == "update" and other.collection == change.collection
         return is_restored and other.serial > change.serial

@@ -83,23 +83,24 @@ def _locks_out(change: RecordAccess) -> bool:
     for name, value in fields.items():
         words = [word for word in words_in(name) if word not in lexicon("about-a-user")]
         is_set = value is True or (effect.channel == "form" and value == OWN)
-        if len(words) == 1 and has_word(words, "locks-out" if is_set else "lets-in"):
-            if is_set or value is False:
-                return True
+        is_switched = is_set or value is False
+        if is_switched and len(words) == 1 and has_word(words, "locks-out" if is_set else "lets-in"):
+            return True
     return effect.action == "delete"
 
 
 def _changed_record(places: Places, noun: str, place: Place, near: Sequence[Place]) -> ChangedRecord:
+    uses_at = places.of(noun, where=_is_at_a_fixed_key)
     writes: list[RecordAccess] = []
     readers: list[Access[Effect]] = []
     for other in near:
         if places.may_meet(place, other) and (not place.part or other.part in ("", place.part)):
-            uses = places.of(noun, where=_is_at_a_fixed_key)[other]
+            uses = uses_at[other]
             if other.action == "read":
                 readers += filter(relies_on, uses)
             else:
                 writes += uses
-    if noun == "user" and any(map(_locks_out, places.of(noun, where=_is_at_a_fixed_key)[place])):
+    if noun == "user" and any(map(_locks_out, uses_at[place])):
         readers += places.logins.users_of_account(Login("user", place.key))
     is_harmless = all_write_alike(writes)
     # Two clean-ups of one record do not need it.
@@ -107,7 +108,7 @@ def _changed_record(places: Places, noun: str, place: Place, near: Sequence[Plac
     return ChangedRecord(
         places.context,
         _name(place),
-        places.of(noun, where=_is_at_a_fixed_key)[place],
+        uses_at[place],
         backend=places.backend(place),
         place=place,
         others=without_writers(readers, writes) if is_harmless else [*rivals, *readers],

@@ -33,8 +33,7 @@ def to_term(m: Machine, value: Value, depth: int = _DEEPEST_RECORD) -> Term:
     if depth and type(value) is Arr:
         items = [to_term(m, item, depth - 1) for item in value.values()[: terms.LARGEST_TERM]]
         return operation("some", (count_of(value), *items)) if value.maybes else operation("list", items)
-    is_record = isinstance(value, Obj) and depth and (value.cls is None or _is_data(value))
-    if is_record and isinstance(value, Obj) and len(value.slots) < terms.LARGEST_TERM:
+    if depth and isinstance(value, Obj) and len(value.slots) < terms.LARGEST_TERM and _is_data(value):
         fields = {
             str(key): item if type(item) is str else to_term(m, item, depth - 1)
             for key, item in value.slots.items()
@@ -54,6 +53,8 @@ def holes_behind(m: Machine, value: Value) -> list[Hole]:
 def _is_data(instance: Obj) -> bool:
     """Whether it is sent as its fields, and is no page object."""
     cls = instance.cls
+    if cls is None:
+        return True
     if type(cls) is not Class or instance.is_open or has_deferred(instance):
         return False
     names = (method.key for base in cls.lineage() for method in base.node.methods)

@@ -519,12 +519,14 @@ def _yield(m: Machine, node: ir.Yield, scope: Scope) -> Value:
     value, own = evaluate(m, node.value, scope), holder_of(YIELDED, scope).slots
     yielded, last = own.get(YIELDED), own.get(_LAST_YIELD)
     assume_awaited(value)
+    if type(yielded) is not Arr:
+        return m.unknown()
     is_old = isinstance(value, Obj) and isinstance(last, int) and value.born <= last
-    if type(yielded) is Arr and node.delegates:
+    if node.delegates:
         for_each(m, value, _span_of(m, node.value), lambda item, _: push(m, yielded, [item]))
-    elif type(yielded) is Arr and is_old and value in yielded.values():
+    elif is_old and value in yielded.values():
         scramble(m, yielded, _span_of(m, node.value))  # It may have changed since it was last yielded.
-    elif type(yielded) is Arr:
+    else:
         push(m, yielded, [settled(value)])
     own[_LAST_YIELD] = m.heap.serial
     return m.unknown()

@@ -418,11 +418,8 @@ class Event(Effect):
         )
         effect.serial, effect.phase, effect.hook, effect.drop = self.serial, self.phase, self.hook, self.drop
         effect.assertions, effect.last_assertion = self.assertions, self.last_assertion
-        effect.named_at, effect.info, effect.fatal_assertions = (
-            self.named_at,
-            self.info,
-            self.fatal_assertions,
-        )
+        effect.fatal_assertions = self.fatal_assertions
+        effect.named_at, effect.info = self.named_at, self.info
         return effect
 
 

@@ -73,10 +73,6 @@ class Visibility:
             return effects
         return [effect for effect in effects if self._excused.isdisjoint(effect.chain)]
 
-    def routines(self) -> Iterator[tuple[FileSummary, Routine]]:
-        """All but those of skipped tests, and of functions that some other file does call."""
-        return iter(self._routines)
-
     @cached_property
     def around_tests(self) -> list[tuple[FileSummary, Routine]]:
         """The global hooks and the reporters."""
@@ -84,6 +80,7 @@ class Visibility:
 
     @cached_property
     def _routines(self) -> list[tuple[FileSummary, Routine]]:
+        """All but those of skipped tests, and of functions that some other file does call."""
         unskipped = self.ask_each(_unskipped, self._summaries)
         wanted = {routine.site.file for _, routine in unskipped if routine.kind == "uncalled"}
         called = {

@@ -8,6 +8,7 @@ from functools import partial
 from pwlint.catalog.python.arguments import finished, given, named, spellings
 from pwlint.catalog.python.decorators import DECORATOR
 from pwlint.catalog.registry import Invocation, calls
+from pwlint.catalog.requests import HTTP_VERBS
 from pwlint.interpreter.calls import call, call_method, get_member, refine
 from pwlint.interpreter.convert import is_unknown, to_term
 from pwlint.interpreter.deferred import new_instance
@@ -32,7 +33,6 @@ _MOST_ANCESTORS = 50
 _CLIENT = "*client"
 """The member that holds the HTTP client which an instance is, by its base class."""
 _CHANGE_A_REQUEST = ("build_request", "prepare_request", "send")
-_HTTP_VERBS = ("get", "head", "post", "put", "patch", "delete")
 
 
 @calls("py.syntax.class")
@@ -118,7 +118,7 @@ def inherited_call(m: Machine, instance: Obj, key: str, args: Sequence[Value], n
     assert instance.cls is not None
     client = instance.slots.get(_CLIENT)
     if client is not None and not any(map(instance.cls.method, _CHANGE_A_REQUEST)):
-        if key in _HTTP_VERBS and instance.cls.method("request"):
+        if key in HTTP_VERBS.split() and instance.cls.method("request"):
             return call_method(m, instance, "request", [key.upper(), *args], node)
         return call_method(m, client, key, args, node)
     if instance.cls.method("__getattr__") and key not in instance.slots and not foreign_bases(instance.cls):

@@ -6,14 +6,14 @@ from pwlint.catalog.answers import status_named
 from pwlint.catalog.databases import insert_row, run_sql
 from pwlint.catalog.python.arguments import finished, given, named, on_unseen, spellings
 from pwlint.catalog.registry import Invocation, calls, member
-from pwlint.catalog.requests import send
+from pwlint.catalog.requests import HTTP_VERBS, send
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Foreign, LinearClass, Obj, Value
 from pwlint.summary.terms import Op, fields_of, items_of
 
-_VERBS = "get head post put patch delete request"
+_METHODS = f"{HTTP_VERBS} request"
 
 
 @calls(*spellings("requests", "Session session"), *spellings("httpx", "Client AsyncClient"))
@@ -25,10 +25,10 @@ def _client(c: Invocation) -> Value:
     return client
 
 
-@calls(*(name for kind in ("requests", "httpx", "client") for name in spellings(kind, _VERBS)))
+@calls(*(name for kind in ("requests", "httpx", "client") for name in spellings(kind, _METHODS)))
 def _request(c: Invocation) -> Value:
     verb, url, data = given(c, "method url data") if c.key == "request" else [c.key, *given(c, "url data")]
-    if not isinstance(verb, str) or verb.lower() not in _VERBS.split()[:-1]:
+    if not isinstance(verb, str) or verb.lower() not in HTTP_VERBS.split():
         return c.m.unknown()
     own = c.owner.slots.get("headers") if isinstance(c.owner, Foreign) else None
     headers = named(c, "headers") or (own if isinstance(own, Obj) else None)

@@ -52,9 +52,8 @@ def _named_member(c: Invocation) -> tuple[Value, Value]:
     names = dotted.split(".") if isinstance(dotted := c.arg(0), str) else []
     for count in range(len(names) - 1, 0, -1) if all(map(str.isidentifier, names)) else ():
         if c.m.locate(module := ".".join(names[:count]), c.m.file):
-            return reduce(partial(get_member, c.m), names[count:-1], require(c.m, module, c.m.file)), names[
-                -1
-            ]
+            owner = reduce(partial(get_member, c.m), names[count:-1], require(c.m, module, c.m.file))
+            return owner, names[-1]
     return None, None
 
 
@@ -62,11 +61,8 @@ def _hide(c: Invocation, owner: Value, key: Value) -> Value:
     """The member becomes unknown, since not every way to undo a patch is followed."""
     if not isinstance(owner, (Module, Obj, Class)) or not isinstance(key, str):
         return None
-    patch = c.m.known(
-        "py.patch",
-        None,
-        [owner, key, (get_member if type(owner) is Module else stored_member)(c.m, owner, key)],
-    )
+    before = (get_member if type(owner) is Module else stored_member)(c.m, owner, key)
+    patch = c.m.known("py.patch", None, [owner, key, before])
     set_member(c.m, owner, key, c.m.unknown(), c.node)
     return patch
 
