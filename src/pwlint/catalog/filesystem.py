@@ -9,6 +9,7 @@ from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.node import as_path
 from pwlint.catalog.registry import Invocation, UnseenCall, calls, gives, guesses, guesses_where, option_of
 from pwlint.interpreter.convert import to_term
+from pwlint.interpreter.heap import RECENT_PATHS
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.promises import discard
 from pwlint.interpreter.values import Arr, Obj, Value
@@ -91,25 +92,40 @@ def _axe_report(c: Invocation) -> Value:
 def recently_written(m: Machine, effects: int) -> list[Term]:
     """Among the last of the routine's first `effects`."""
     recent = m.routine.effects[max(0, effects - 40) : effects]
+    if FileEffect not in map(type, recent):
+        return []
     return [effect.path for effect in recent if type(effect) is FileEffect]
 
 
 @guesses_where(lambda callee: callee.has_arguments and not callee.name.startswith("path."))
 def _may_read(c: Invocation) -> None:
     """Code out of view that is handed the path of a file just written probably reads it."""
-    if not (written := recently_written(c.m, len(c.m.routine.effects))):
-        return
     if c.starts_program or c.package.startswith(("execa", "cross-spawn")):
-        command = operation("list", c.terms())
-        for path in dict.fromkeys(path for path in written if _is_within(path, command)):
-            touch(c, "read", path)
+        if written := _paths_so_far(c.m):
+            command = operation("list", c.terms())
+            for path in dict.fromkeys(path for path in written if _is_within(path, command)):
+                touch(c, "read", path)
         return
-    for arg in c.args:
-        for part in arg.slots.values() if isinstance(arg, Obj) else [arg]:
-            if type(part) is str or type(part) is Op or type(part) is Hole:
-                if part in written or (type(part) is str and " " in part):
-                    for path in [path for path in written if _mentions(part, path)][:1]:
-                        touch(c, "read", path)
+    texts = _texts_given(c)
+    written = _paths_so_far(c.m) if texts else []
+    for text in texts if written else ():
+        if text in written or (type(text) is str and " " in text):
+            for path in [path for path in written if _mentions(text, path)][:1]:
+                touch(c, "read", path)
+
+
+def _paths_so_far(m: Machine) -> list[Term]:
+    m.heap.members_read.add(RECENT_PATHS)
+    return recently_written(m, len(m.routine.effects))
+
+
+def _texts_given(c: Invocation) -> list[Term]:
+    return [
+        part
+        for arg in c.args
+        for part in (arg.slots.values() if isinstance(arg, Obj) else (arg,))
+        if type(part) is str or type(part) is Op or type(part) is Hole
+    ]
 
 
 def _is_within(path: Term, command: Term) -> bool:

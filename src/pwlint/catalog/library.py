@@ -97,13 +97,15 @@ class Catalog:
         self.declared_names = self._declared.names
         return value
 
-    def pending(self, m: Machine, effects: int) -> tuple[Hashable, Sequence[Term]]:
+    def pending(self, m: Machine) -> Hashable:
         handles = m.state(Handles).open
         unclosed = sum(not handle.closed for handle in handles.values()) if handles else 0
         notes_reads = m.routine.kind in ("test", "group")
         by_retry = bool(m.regions) and depends_on_retry(m)
-        begun = m.state(Exchanges).options.get("baseURL"), unclosed, notes_reads, is_ending(m), by_retry
-        return begun, recently_written(m, effects)
+        return m.state(Exchanges).options.get("baseURL"), unclosed, notes_reads, is_ending(m), by_retry
+
+    def recent_paths(self, m: Machine, effects: int) -> Sequence[Term]:
+        return recently_written(m, effects)
 
     def package(self, m: Machine, specifier: str) -> Value:
         specifier = specifier.removeprefix("node:")
@@ -185,7 +187,9 @@ class Catalog:
             return MEMBERS["pw.test"](m, owner)
         elif key in ("expect", "mergeExpects") and playwright_api.may_hand_on(m, owner):
             return self.member(m, m.known("pw"), key)
-        found = Foreign(name, m.tick(), m.epoch, name in NAMESPACES, owner, key, package=owner.package)
+        found = Foreign(
+            name, m.tick(), m.epoch, name in NAMESPACES, owner, key, None, owner.source, owner.package
+        )
         if not owner.is_known:
             owner.slots[key] = found
             note_member(m, found)
@@ -223,7 +227,7 @@ class Catalog:
         if type(owner) is Foreign and owner.is_known and key not in self.declared_names:
             if self.can_defer_locators and (locator := _locator_kind(owner.name, key)):
                 born = m.heap.serial = m.heap.serial + 1
-                return Foreign(locator, born, m.epoch, True, owner, key, args)
+                return Foreign(locator, born, m.epoch, True, owner, key, args, owner.source)
             if found := _playwright_method(owner.name, key):
                 invocation = Invocation(m, found[0], owner, key, args, node)
                 return note_call(invocation, found[1](invocation))

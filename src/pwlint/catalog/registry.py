@@ -65,9 +65,10 @@ class Invocation(Struct, eq=False):
         return [arg for arg in self.args if type(arg) is Closure]
 
     def result(self, name: str = "", is_known: bool = False, mark: Mark | None = None) -> Foreign:
-        m = self.m
-        m.heap.serial += 1
-        return Foreign(name, m.heap.serial, m.epoch, is_known, self.owner, self.key, self.args, mark=mark)
+        m, owner = self.m, self.owner
+        born = m.heap.serial = m.heap.serial + 1
+        source = owner.source if type(owner) is Foreign else None
+        return Foreign(name, born, m.epoch, is_known, owner, self.key, self.args, source, "", mark)
 
     def unknown_result(self) -> Foreign:
         """What a package gives still comes from that package."""

@@ -17,7 +17,7 @@ from pwlint.interpreter.members import set_member, stored_member
 from pwlint.interpreter.modules import export_of
 from pwlint.interpreter.promises import assume_awaited, excuse, hold
 from pwlint.interpreter.recorder import Frame
-from pwlint.interpreter.replay import call_once
+from pwlint.interpreter.replay import call_once, is_helper
 from pwlint.interpreter.sources import Assignments, Part
 from pwlint.interpreter.syntax import catches_its_failures, parameter_properties
 from pwlint.interpreter.values import (
@@ -53,8 +53,7 @@ def call(m: Machine, callee: Value, args: Sequence[Value], node: Spanned, this: 
         if callee.node.name in m.library.declared_names:
             if (declared := m.library.declared(m, callee, args, node)) is not None:
                 return declared
-        is_helper = callee.scope.born < 0 and callee.node.name not in _CONSTRUCTORS
-        if is_helper and m.epoch.lifetime == "attempt":
+        if is_helper(m, callee) and callee.node.name not in _CONSTRUCTORS:
             receiver = this if isinstance(this, (Obj, Class)) and not callee.node.is_arrow else None
             return call_once(
                 m, callee, args, node, receiver, partial(call_closure, m, callee, args, node, this)

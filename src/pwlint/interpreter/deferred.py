@@ -6,7 +6,8 @@ object, every page object of a manager. `runners/deferral.py` finds the assignme
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, cast
 
 from pwlint import ir
@@ -20,6 +21,8 @@ from pwlint.interpreter.values import (
     Class,
     Closure,
     Foreign,
+    Keywords,
+    LinearClass,
     Obj,
     Scope,
     Store,
@@ -31,17 +34,30 @@ if TYPE_CHECKING:
     from _collections_abc import dict_items, dict_values
 
 
-class _Deferred:
-    """Stands in the slots for each value of some assignments."""
+class Deferred:
+    """Stands in the slots for each value of some assignments.
 
-    __slots__ = ("born", "epoch", "m", "scope", "values")
+    If it `is_portable`, the values read no local variable but those that its `scope` holds itself.
+    """
 
-    def __init__(self, m: Machine, values: Mapping[str, ir.Expr | ir.Block], scope: Scope) -> None:
+    __slots__ = ("born", "epoch", "is_portable", "m", "scope", "values")
+
+    def __init__(
+        self, m: Machine, values: Mapping[str, ir.Expr | ir.Block], scope: Scope, *, is_portable: bool
+    ) -> None:
         self.m = m
         self.values = values
         self.scope = scope
+        self.is_portable = is_portable
         self.born = m.heap.serial
         self.epoch = m.epoch
+
+    def with_inputs(self, change: Callable[[Value], Value], born: int) -> Deferred:
+        inputs = {name: change(value) for name, value in self.scope.slots.items()}
+        scope = Scope(self.scope.parent, self.scope.module, born, inputs)
+        copy = Deferred(self.m, self.values, scope, is_portable=True)
+        copy.born = born
+        return copy
 
     def make(self, key: str) -> Value:
         m, node, path = self.m, self.values[key], self.scope.module.path
@@ -65,20 +81,20 @@ class _Deferred:
         return value
 
 
-def _backdate(value: object, made: range, born: int) -> None:
+_AGED = frozenset({Arr, Class, Closure, Deferred, Keywords, LinearClass, Obj, Scope})
+
+
+def _backdate(value: Any, made: range, born: int) -> None:
     """A branch undoes its writes to older values only, so these must be as old as their assignment."""
-    if type(value) is Foreign or type(value) in SCALAR_TYPES:
-        return
-    if isinstance(value, (Closure, Obj, Arr, Class, Scope, _Deferred)) and value.born in made:
+    if type(value) in _AGED and value.born in made:
         value.born = born
-        parts: list[object] = [*value.items] if isinstance(value, Arr) else []
-        if isinstance(value, Store):
-            parts += dict.values(value.slots)
-        if isinstance(value, (Closure, Class, _Deferred)):
-            parts.append(value.scope)
-        # One deferred value may fill thousands of slots.
-        for part in dict(zip(map(id, parts), parts, strict=True)).values():
-            _backdate(part, made, born)
+        parts = dict.values(value.slots) if isinstance(value, Store) else getattr(value, "items", ())
+        # One deferred value may fill thousands of slots in a row.
+        for part, _ in groupby(parts):
+            if type(part) in _AGED:
+                _backdate(part, made, born)
+        if isinstance(value, (Closure, Class, Deferred)):
+            _backdate(value.scope, made, born)
 
 
 class LazySlots(dict[Any, Value]):
@@ -88,13 +104,13 @@ class LazySlots(dict[Any, Value]):
 
     def __getitem__(self, key: Any) -> Value:
         found: Any = dict.__getitem__(self, key)
-        return self._made(key, found) if type(found) is _Deferred else found
+        return self._made(key, found) if type(found) is Deferred else found
 
     def get(self, key: Any, default: Any = None) -> Any:
         found: object = dict.get(self, key, default)
-        return self._made(key, found) if type(found) is _Deferred else found
+        return self._made(key, found) if type(found) is Deferred else found
 
-    def _made(self, key: str, deferred: _Deferred) -> Value:
+    def _made(self, key: str, deferred: Deferred) -> Value:
         self[key] = deferred.m.unknown()  # What a circle of imports sees in the meantime.
         value = self[key] = deferred.make(key)
         return value
@@ -128,12 +144,12 @@ class Members(LazySlots):
     def __getitem__(self, key: Any) -> Value:
         self.heap.members_read.add(key)
         found: Any = dict.__getitem__(self, key)
-        return self._made(key, found) if type(found) is _Deferred else found
+        return self._made(key, found) if type(found) is Deferred else found
 
     def get(self, key: Any, default: Any = None) -> Any:
         self.heap.members_read.add(key)
         found: object = dict.get(self, key, default)
-        return self._made(key, found) if type(found) is _Deferred else found
+        return self._made(key, found) if type(found) is Deferred else found
 
 
 def new_instance(m: Machine, cls: Class, born: int) -> Obj:
@@ -143,13 +159,13 @@ def new_instance(m: Machine, cls: Class, born: int) -> Obj:
 
 
 def has_deferred(owner: Store) -> bool:
-    return _Deferred in map(type, dict.values(owner.slots))
+    return Deferred in map(type, dict.values(owner.slots))
 
 
 def deferred_functions(owner: Store) -> set[str]:
     """The members that are functions, and have not been read."""
     members: Iterable[tuple[str, object]] = dict.items(owner.slots)
-    return {key for key, each in members if type(each) is _Deferred and type(each.values[key]) is ir.Function}
+    return {key for key, each in members if type(each) is Deferred and type(each.values[key]) is ir.Function}
 
 
 def undeferred(
@@ -173,15 +189,16 @@ def defer(m: Machine, assignments: Assignments[Any], target: Store, scope: Scope
     has_code = bool(assignments.files or (assignments.functions and (is_own or scope.parent)))
     if has_code and (m.sites.is_in_uncalled_code or (is_own and m.definitions is not None)):
         return False
-    if assignments.variables or assignments.members:
+    has_inputs = bool(assignments.variables or assignments.members)
+    if has_inputs:
         captured = _captured(m, assignments, scope)
         if captured is None:
             return False
         scope = captured
     if type(target.slots) is dict:
-        target.slots = LazySlots(target.slots)
-    deferred = cast(Value, _Deferred(m, assignments.values, scope))
-    target.slots.update(dict.fromkeys(assignments.values, deferred))
+        target.slots = LazySlots(target.slots)  # type: ignore[misc]
+    deferred = Deferred(m, assignments.values, scope, is_portable=has_inputs and not assignments.has_closures)
+    target.slots.update(dict.fromkeys(assignments.values, cast(Value, deferred)))
     target.slots.update(assignments.constants)
     if has_code:
         m.unbuilt.setdefault(assignments, target)
@@ -190,22 +207,21 @@ def defer(m: Machine, assignments: Assignments[Any], target: Store, scope: Scope
 
 def _captured(m: Machine, assignments: Assignments[Any], scope: Scope) -> Scope | None:
     """A scope with what the values read, as it is now. None if any of that could change or run code."""
-    captured = m.scope(scope)
-    captured.slots.update({name: _local(name, scope) for name in assignments.variables})
-    inputs = list(captured.slots.values())
+    variables = {name: _local(name, scope) for name in assignments.variables}
+    inputs = [*variables.values()]
     if assignments.members:
         receiver = _local(assignments.receiver, scope)
         if not isinstance(receiver, Obj) or receiver.born < m.heap.routine_born:
             return None
         members = {key: receiver.slots.get(key, ABSENT) for key in assignments.members}
-        captured.slots[assignments.receiver] = Obj(members, m.heap.serial)
+        variables[assignments.receiver] = Obj(members, m.heap.serial)
         inputs += members.values()
     for value in inputs:
         if not (
             value.is_known and not value.slots if type(value) is Foreign else type(value) in SCALAR_TYPES
         ):
             return None
-    return captured
+    return Scope(scope, scope.module, m.heap.serial, variables)
 
 
 def _local(name: str, scope: Scope) -> Value:

@@ -79,15 +79,14 @@ def _name(m: Machine, node: ir.Name, scope: Scope) -> Value:
     name = node.id
     if name in scope.slots:
         return scope.slots[name]
-    if m.shared.leftovers or m.shared.first_reads is not None:
-        m.shared.note_read(
-            holder_of(name, scope), name, Site(m.file, node.start, node.start + len(name.encode()))
-        )
     while scope.parent is not None:
         scope = scope.parent
         if name in scope.slots:
-            return scope.slots[name]
-    return outer_variable(m, name, scope.module)
+            break
+    shared = m.shared
+    if (shared.leftovers and (scope, name) in shared.leftovers) or shared.first_reads is not None:
+        shared.note_read(scope, name, Site(m.file, node.start, node.start + len(name.encode())))
+    return scope.slots[name] if name in scope.slots else outer_variable(m, name, scope.module)
 
 
 def _template(m: Machine, node: ir.Template, scope: Scope) -> Value:
@@ -115,6 +114,10 @@ def _member(m: Machine, node: ir.Member, scope: Scope) -> Value:
         if m.shared.leftovers:
             m.shared.note_read(owner, node.key, node)
         return found
+    if type(owner) is Obj and type(node.key) is str:
+        if m.shared.leftovers or m.shared.first_reads is not None:
+            m.shared.note_read(owner, node.key, node)
+        return get_member(m, owner, node.key)
     key = node.key if isinstance(node.key, str) else evaluate(m, node.key, scope)
     if type(owner) is Foreign and owner is m.shared.environment:
         m.shared.note_environment_read(key, node)

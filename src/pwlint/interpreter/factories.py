@@ -80,7 +80,7 @@ def _read(function: ir.Function, builds_locator: Callable[[str], bool]) -> _Fact
     reader = _Reader(builds_locator, set(params), set(params), [])
     if not reader.body_can_wait(function):
         return None
-    members = Assignments[Any](variables=params, builds_locators=True)
+    members = Assignments[Any](variables=params, builds_locators=True, has_closures=True)
     for entry in literal.entries:
         # No scalar waits, since those are read without a name.
         if type(entry) is not ir.Entry or type(entry.value) in (ir.Name, ir.Template):

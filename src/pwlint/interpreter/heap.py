@@ -16,6 +16,8 @@ BEFORE_ALL = -(10**18)
 
 ENTRY_CODE = object()
 """Among the members that a helper has read, it says that code of the entry file has run."""
+RECENT_PATHS = object()
+"""Likewise, that a call has been compared with the paths of the routine's last effects."""
 ABSENT = cast(Value, object())
 Journal: TypeAlias = dict[tuple[Store, Any], Value]
 
@@ -45,15 +47,15 @@ class Heap:
         self.own_cells: dict[tuple[Store, Any], None] = {}
         """The same for the entry file's variables, which only its own functions read."""
         self.shared_arrays: dict[Arr, None] = {}
-        self.shared_parts: Container[object] = ()
-        """What those cells and arrays hold."""
+        self.shared_parts: list[Container[object]] = [(), ()]
+        """What those cells and arrays hold: the ones of modules, and all."""
         self.shared_writes = 0
         """It grows whenever any of that may have changed."""
         self.member_writes = 0
         """It grows whenever an object or a list that no open helper has made may have changed."""
         self.library_changes = 0
         self.members_read: set[Hashable] = set()
-        """The names that the innermost helper has read from instances of classes, and `ENTRY_CODE`."""
+        """The names that the innermost helper has read from instances of classes, and the marks above."""
         self.changed_foreign: set[Foreign] = set()
         """The values from outside on which code has set a member, and those that they were got from."""
         self.may_be_absent: dict[Value, Term] = {}
@@ -76,7 +78,7 @@ class Heap:
 
     def count_write(self, store: Store | Arr) -> None:
         """Taking a write back counts too, since a helper may give something else after it."""
-        if store.born < self.routine_born or store in self.shared_parts:
+        if store.born < self.routine_born or store in self.shared_parts[0] or store in self.shared_parts[1]:
             self.shared_writes += 1
         elif type(store) is not Scope and not BEFORE_ALL < self.helper_born <= store.born:
             self.member_writes += 1

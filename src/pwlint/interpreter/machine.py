@@ -49,8 +49,11 @@ class Library(Protocol):
     def fixture_value(self, m: Machine, name: str, value: Value) -> Value:
         """What to hand to the code that asks for this fixture. A rule may watch its calls."""
 
-    def pending(self, m: Machine, effects: int) -> tuple[Hashable, Sequence[Term]]:
-        """What the routine has begun, and the last paths of its first `effects`: both change a call."""
+    def pending(self, m: Machine) -> Hashable:
+        """What the routine has begun, as far as that changes a call."""
+
+    def recent_paths(self, m: Machine, effects: int) -> Sequence[Term]:
+        """The last paths of the routine's first `effects`. Whoever uses them notes `RECENT_PATHS`."""
 
     def package(self, m: Machine, specifier: str) -> Value: ...
 
@@ -131,7 +134,8 @@ class Machine(Recorder):
 
     def known(self, name: str, owner: Value = None, args: Sequence[Value] | None = None) -> Foreign:
         self.heap.serial += 1
-        return Foreign(name, self.heap.serial, self.epoch, True, owner, "", args)
+        source = owner.source if type(owner) is Foreign else None
+        return Foreign(name, self.heap.serial, self.epoch, True, owner, "", args, source)
 
     def draw(self, kind: DrawnKind) -> Hole:
         """A module numbers its own random values, so that every spec that loads it names them alike."""

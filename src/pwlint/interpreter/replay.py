@@ -8,6 +8,7 @@ gets copies of its result and its effects, with new identities for whatever was 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence, Set
+from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 from pwlint import ir
 from pwlint.inference.repeats import without_repeats
 from pwlint.interpreter.convert import holes_behind, is_symbolic
-from pwlint.interpreter.heap import ABSENT, BEFORE_ALL, ENTRY_CODE
+from pwlint.interpreter.heap import ABSENT, BEFORE_ALL, ENTRY_CODE, RECENT_PATHS
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.members import stored_member
 from pwlint.interpreter.naming import NameTexts, naming_call
@@ -41,6 +42,7 @@ _MOST_EFFECTS = 2000
 """Each of the calls that lead to an effect would keep a copy of it."""
 _COSTLIEST_VALUE = 500
 """In calls and loop passes."""
+_IS_REPLAYABLE = attrgetter("is_replayable")
 
 
 class _Recorded(NamedTuple):
@@ -87,9 +89,12 @@ class _Before(Struct, gc=False):
 class _Helper:
     """What a function's calls have shown so far. `read` are the members of instances that any has read."""
 
-    __slots__ = ("is_compared", "read", "runs", "too_costly", "tries")
+    __slots__ = ("is_compared", "is_short", "read", "runs", "too_costly", "tries", "worth_keeping")
 
-    def __init__(self) -> None:
+    def __init__(self, function: ir.Function) -> None:
+        self.worth_keeping = _WORTH_KEEPING if function.is_async else _WORTH_COMPARING
+        self.is_short = False
+        """Whether no call has been worth keeping, so that the next is not watched."""
         self.runs: dict[Hashable, _Run] = {}
         self.read: set[Hashable] = set()
         self.is_compared = False
@@ -102,15 +107,28 @@ class _Helper:
 class Replays:
     def __init__(self) -> None:
         self.helpers: dict[ir.Function, _Helper] = {}
-        self.shared = SharedState()
+        self.shared = SharedState(is_all=False), SharedState(is_all=True)
+
+
+def is_helper(m: Machine, function: Closure) -> bool:
+    """Whether its calls can be compared here: it has no variables around it but those of its module."""
+    return function.scope.born < 0 and m.epoch.lifetime == "attempt"
 
 
 def call_once(
     m: Machine, closure: Closure, args: Sequence[Value], node: Spanned, this: Value, run: Callable[[], Value]
 ) -> Value:
     heap, routine, function = m.heap, m.routine, closure.node
-    helper, first, compared = m.state(Replays).helpers.get(function), len(routine.effects), None
-    if helper is not None:
+    helpers, first, compared = m.state(Replays).helpers, len(routine.effects), None
+    helper = helpers.get(function)
+    if helper is None:
+        helper = helpers[function] = _Helper(function)
+    elif helper.is_short:
+        start = heap.serial
+        result = run()
+        helper.is_short = heap.serial - start < helper.worth_keeping
+        return result
+    else:
         if helper.too_costly and _are_constants(args) in helper.too_costly:
             return m.unknown()
         if helper.is_compared and helper.tries > 0:
@@ -140,12 +158,12 @@ def call_once(
     outer_read |= read
     if members_set:
         outer_set += [member for member in members_set if member[0].born < outer_born]
-    if heap.serial - start < (_WORTH_KEEPING if function.is_async else _WORTH_COMPARING):
+    if heap.serial - start < helper.worth_keeping:
+        helper.is_short = helper.tries == _FIRST_TRIES and not helper.is_compared
         return result
 
-    helper = helper or m.state(Replays).helpers.setdefault(function, _Helper())
     helper.tries = max(helper.tries - 1, 0)
-    if has_changed or not all(effect.is_replayable for effect in routine.effects[first:]):
+    if has_changed or not all(map(_IS_REPLAYABLE, routine.effects[first:])):
         return result
     if m.steps - before.steps > _COSTLIEST_VALUE and not members_set:
         if _only_computes(m, function, args, before) and is_symbolic(result):
@@ -239,14 +257,16 @@ def _compare(
 ) -> tuple[Hashable, Inputs] | None:
     """All that a call depends on, if that can be compared. `first` counts the routine's earlier effects."""
     heap = m.heap
-    state, inputs = m.state(Replays).shared.now(m)
-    inputs.read, inputs.routine_born = read, heap.routine_born
-    try:
-        shapes = [inputs.shape(value) for value in (this, *closure.bound, *args)]
-    except NoShape:
-        return None
-    begun, paths = m.library.pending(m, first)
-    for path in dict.fromkeys(paths):
+    for shared in m.state(Replays).shared:
+        state, inputs = shared.now(m)
+        inputs.read, inputs.routine_born = read, heap.routine_born
+        try:
+            shapes = inputs.shapes((this, *closure.bound, *args))
+        except NoShape:
+            return None
+        if shared.is_all or not (inputs.has_fixture_value or shared.may_lead_further or ENTRY_CODE in read):
+            break
+    for path in dict.fromkeys(m.library.recent_paths(m, first)) if RECENT_PATHS in read else ():
         # The call can name a path only if it is given all that was drawn for it.
         if all(hole.lifetime != "attempt" or hole.serial in inputs.serials for hole in holes(path)):
             shapes.append(inputs.shape(path))
@@ -258,16 +278,16 @@ def _compare(
             inputs, with_cells.routine_born = with_cells, heap.routine_born
         except NoShape:
             shapes.append((heap.shared_writes, holds_own_values(m, heap.own_cells) and heap.member_writes))
-    key = closure.scope, state, heap.library_changes, m.sites.setting(m), begun, len(args), *shapes
-    return key, inputs
+    around = state, heap.library_changes, m.sites.setting(m), m.library.pending(m)
+    return (closure.scope, *around, len(args), *shapes), inputs
 
 
 def _copyable(values: Sequence[Value], inputs: Inputs, made: range, *, has_effects: bool) -> Inputs | None:
     """The inputs with all that the values hold, if that can be copied."""
     held = inputs.copy()
+    held.is_for_copying = True
     try:
-        for value in values:
-            held.shape(value)
+        held.shapes(values)
     except NoShape:
         return None
     # The catalog may have tied an effect to a library's object, such as an open file.
@@ -324,7 +344,7 @@ def _copies_for(m: Machine, run: _Run, inputs: Inputs) -> Copy | None:
 def _replay(m: Machine, run: _Run, copies: Copy, args: Sequence[Value], node: Spanned) -> Value:
     copies.shift = m.heap.serial + 1 - run.made.start
     m.heap.serial += len(run.made)
-    result = copies.value(run.result)
+    result: Value = copies.value(run.result)
     for owner, key, member in run.members:
         m.heap.write(cast(Obj, copies.value(owner)), key, copies.value(member))
     if run.is_promised:

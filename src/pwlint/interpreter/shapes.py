@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterable, Set
+from collections.abc import Container, Hashable, Iterable, Iterator, Set
 from functools import lru_cache
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
 
-from pwlint.interpreter.deferred import Members, has_deferred, new_instance
+from msgspec.structs import replace
+
+from pwlint.interpreter.deferred import Deferred, LazySlots, Members, has_deferred, new_instance
 from pwlint.interpreter.heap import BEFORE_ALL
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import SCALAR_TYPES, Arr, Class, Closure, Foreign, Maybe, Obj, Value
+from pwlint.interpreter.values import SCALAR_TYPES, Arr, Class, Closure, Foreign, Keywords, Maybe, Obj, Value
 from pwlint.summary.effects import Region
 from pwlint.summary.terms import DRAWN_PER_ATTEMPT, Hole, Op, Term
 
 _DEEPEST_SHAPE = 8
+_COPIED = frozenset({Arr, Deferred, Foreign, Keywords, Obj})
 
 
 class NoShape(Exception):
@@ -31,6 +35,9 @@ class Inputs:
         """The members of instances that count, unless all do."""
         self.routine_born = BEFORE_ALL
         """An object that is older stands for itself, since what routines change in it is shared state."""
+        self.is_for_copying = False
+        self.has_fixture_value = False
+        """Whether a hook or a fixture has made one of those, which may then lead to their variables."""
 
     def copy(self) -> Inputs:
         inputs = Inputs(self._changed_foreign)
@@ -50,30 +57,48 @@ class Inputs:
             return type(value).__name__, value
         if value in self.parts:
             return self.parts[value]
-        if isinstance(value, (Class, Closure)) and value.born < 0:
-            return value
         if isinstance(value, (Obj, Arr, Closure)) and value.born < self.routine_born:
+            self.has_fixture_value |= value.born >= 0
             return value
         self.parts[value] = len(self.parts)
         if depth and isinstance(value, Obj):
             return self._object(value, depth - 1)
         if depth and type(value) is Arr:
-            return len(value.maybes), *[self.shape(item, depth - 1) for item in value.values()]
+            return len(value.maybes), *self.shapes(value.values(), depth - 1)
+        if isinstance(value, (Class, Closure)) and value.born < 0:
+            del self.parts[value]
+            return value
         raise NoShape
+
+    def shapes(self, values: Iterable[Value], depth: int = _DEEPEST_SHAPE) -> list[Hashable]:
+        return [each if type(each) is str or each is None else self.shape(each, depth) for each in values]
 
     def _object(self, value: Obj, depth: int) -> Hashable:
         slots = value.slots
+        members: Iterable[Value] = dict.values(slots)
         if type(slots) is Members and self.read is not None:
-            members: Iterable[Value] = [
-                slots[key] for key in filter(self.read.__contains__, dict.keys(slots))
-            ]
-        elif type(slots) is dict or not has_deferred(value):
-            members = dict.values(slots)
-        else:
-            raise NoShape
-        shapes = [item if type(item) is str else self.shape(item, depth) for item in members]
+            members = [*map(slots.__getitem__, filter(self.read.__contains__, dict.keys(slots)))]
+        elif type(slots) is not dict and has_deferred(value):
+            members = self._with_inputs_of_deferred(members)
         names = tuple(dict.keys(slots))
-        return type(value).__name__, value.cls, value.is_open, value.is_map, names, *shapes
+        return (
+            type(value).__name__,
+            value.cls,
+            value.is_open,
+            value.is_map,
+            names,
+            *self.shapes(members, depth),
+        )
+
+    def _with_inputs_of_deferred(self, members: Iterable[Any]) -> Iterator[Value]:
+        """Enough to tell whether they can be copied. It does not show what they will be."""
+        for member, _ in groupby(members):
+            if type(member) is not Deferred:
+                yield member
+            elif self.is_for_copying and member.is_portable:
+                yield from member.scope.slots.values()
+            else:
+                raise NoShape
 
     def _foreign(self, value: Foreign, depth: int) -> Hashable:
         if value.epoch.lifetime != "attempt":
@@ -86,12 +111,12 @@ class Inputs:
         number = self.serials.setdefault(value.born, len(self.serials))
         if not value.is_known:
             mark = None if value.slots else value.mark
-            return number, value.name, mark, value.package, self._numbered(value.source)
+            return number, value.name, mark, value.package, value.source and self._numbered(value.source)
         if value.slots:
             return value
         # A locator's text says what clicking it does.
-        made_from = [self.shape(each, depth - 1) for each in value.args or ()]
-        return number, value.name, value.key, self.shape(value.owner, depth), *made_from
+        made_from = self.shapes(value.args, depth - 1) if value.args else ()
+        return number, value.name, value.key, value.owner and self.shape(value.owner, depth), *made_from
 
     def _numbered(self, term: Term) -> Hashable:
         serials = self.serials
@@ -121,14 +146,16 @@ class Copy:
     """Copies what one call made, for another. One draw stays one draw, however often it is used.
 
     `made` holds the serials that the first call used up, and the copies have them moved by `shift`.
+    A copy from some inputs to the same ones keeps every draw.
     """
 
     def __init__(self, m: Machine, old: Inputs, new: Inputs, made: range) -> None:
         self._m = m
         self._made = made
         self.shift = 0
-        self._copies = dict(zip(old.parts, new.parts, strict=True))
-        self._serials = dict(zip(old.serials, new.serials, strict=True))
+        self._keeps_draws = old is new
+        self._copies: dict[Any, Any] = dict(zip(old.parts, new.parts, strict=True))
+        self._serials = {} if old is new else dict(zip(old.serials, new.serials, strict=True))
         self._regions: dict[int, Region] = {}
         self._ops: dict[int, Op] = {}
         """By the `id` of the original, which the record of the call keeps alive."""
@@ -144,13 +171,15 @@ class Copy:
     def region(self, old: Region) -> Region:
         if old.serial not in self._made:
             return old
-        if id(old) not in self._regions:
-            serials = map(self.serial, (old.end, old.left, old.resumes))
-            condition = self.term(old.condition)
-            self._regions[id(old)] = Region(
-                old.kind, self.serial(old.serial), old.site, condition, old.arm, *serials
-            )
-        return self._regions[id(old)]
+        copy = self._regions.get(id(old))
+        if copy is None:
+            copy = self._regions[id(old)] = replace(old)
+            if not self._keeps_draws:
+                copy.serial, copy.condition = self.serial(old.serial), self.term(old.condition)
+                copy.end = old.end and self.serial(old.end)
+                if old.left:
+                    copy.left, copy.resumes = self.serial(old.left), self.serial(old.resumes)
+        return copy
 
     def data(self, part: Any) -> Any:
         """A field of an effect."""
@@ -159,6 +188,8 @@ class Copy:
         return {key: self.data(item) for key, item in part.items()} if type(part) is dict else self.term(part)
 
     def term(self, term: Term) -> Term:
+        if self._keeps_draws:
+            return term
         if type(term) is Hole:
             return self._hole(term) if term.lifetime == "attempt" else term
         return self._op(term) if type(term) is Op and term.traits & DRAWN_PER_ATTEMPT else term
@@ -181,42 +212,57 @@ class Copy:
             copy = self._ops[id(op)] = Op(op.name, tuple(args), op.size, op.traits)
         return copy
 
-    def value(self, value: Value) -> Value:
-        m = self._m
+    def value(self, value: Any) -> Any:
         if type(value) is Hole or type(value) is Op:
             return self.term(value)
-        if type(value) in SCALAR_TYPES or not isinstance(value, (Foreign, Obj, Arr)):
+        if type(value) not in _COPIED:
             return value
-        if value in self._copies or value.born not in self._made:
-            return self._copies.get(value, value)
-        if isinstance(value, Obj):
-            born = self.serial(value.born)
-            copy = self._copies[value] = (
-                new_instance(m, value.cls, born) if value.cls else type(value)({}, born)
-            )
-            items = dict.items(value.slots)
-            copy.slots.update(
-                {key if type(key) is str else self.value(key): self.value(item) for key, item in items}
-            )
-            copy.is_open, copy.is_map, copy.literal = value.is_open, value.is_map, value.literal
-        elif type(value) is Arr:
-            array = self._copies[value] = Arr((), self.serial(value.born))
-            array.maybes = tuple(
-                Maybe(tuple(map(self.region, regions)), self.value(item)) for regions, item in value.maybes
-            )
-            array.items, array.literal = tuple(map(self.value, value.items)), value.literal
+        copy = self._copies.get(value)
+        if copy is not None or value.born not in self._made:
+            return copy or value
+        if type(value) is Foreign:
+            copy = self._foreign(value)
+        elif type(value) is Deferred:
+            copy = self._copies[value] = value.with_inputs(self.value, self.serial(value.born))
         else:
-            owner, args = self.value(value.owner), value.args
-            if value in self._copies:  # It is among its owner's members.
-                return self._copies[value]
-            if value.is_known:
-                args = args and [self.value(each) for each in args]
-            born = self.serial(value.born)
-            made = Foreign(value.name, born, m.epoch, value.is_known, owner, value.key, args)
-            self._copies[value], made.package, made.mark = made, value.package, value.mark
-            made.source = self.term(value.source)
-            for key, member in value.slots.items():
-                made.slots[key] = self.value(member)
-        if value in m.heap.may_be_absent:
-            m.heap.may_be_absent[self._copies[value]] = self.term(m.heap.may_be_absent[value])
-        return self._copies[value]
+            copy = self._array(value) if type(value) is Arr else self._object(value)
+        may_be_absent = self._m.heap.may_be_absent
+        if value in may_be_absent:
+            may_be_absent[cast(Value, copy)] = self.term(may_be_absent[value])
+        return copy
+
+    def _object(self, old: Obj) -> Obj:
+        born = self.serial(old.born)
+        copy = self._copies[old] = new_instance(self._m, old.cls, born) if old.cls else type(old)({}, born)
+        if type(old.slots) is LazySlots:
+            copy.slots = LazySlots()
+        slots, copied, last, own = copy.slots, self.value, None, None
+        for key, item in dict.items(old.slots):
+            # One deferred value stands for a whole run of members.
+            if item is not last:
+                last, own = item, item if type(item) is str else copied(item)
+            slots[key if type(key) is str else copied(key)] = own
+        copy.is_open, copy.is_map, copy.literal = old.is_open, old.is_map, old.literal
+        return copy
+
+    def _array(self, old: Arr) -> Arr:
+        copy = self._copies[old] = Arr((), self.serial(old.born))
+        if old.maybes:
+            copy.maybes = tuple(
+                Maybe(tuple(map(self.region, regions)), self.value(item)) for regions, item in old.maybes
+            )
+        copy.items, copy.literal = tuple(map(self.value, old.items)), old.literal
+        return copy
+
+    def _foreign(self, old: Foreign) -> Any:
+        owner = old.owner and self.value(old.owner)
+        if old in self._copies:  # It is among its owner's members.
+            return self._copies[old]
+        args = [*map(self.value, old.args)] if old.is_known and old.args else old.args
+        born, source = self.serial(old.born), old.source and self.term(old.source)
+        copy = self._copies[old] = Foreign(
+            old.name, born, self._m.epoch, old.is_known, owner, old.key, args, source, old.package, old.mark
+        )
+        for key, member in old.slots.items():
+            copy.slots[key] = self.value(member)
+        return copy

@@ -32,6 +32,7 @@ class Assignments(Struct, Generic[Item], eq=False):
     files: dict[str, frozenset[str]] = field(default_factory=dict)
     functions: list[str] = field(default_factory=list)
     builds_locators: bool = False
+    has_closures: bool = False
 
 
 class Outline(Struct):

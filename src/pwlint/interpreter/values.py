@@ -32,20 +32,17 @@ class Spanned(Protocol):
 class Store:
     """Named cells. `born` is the serial at creation, which tells whether a branch has to undo a write."""
 
-    __slots__ = ("born", "slots")
+    __slots__ = ()
     slots: dict[Any, Value]
     born: int
 
 
 @final
-class Scope(Store):
-    __slots__ = ("module", "parent")
-
-    def __init__(self, parent: Scope | None, module: Module, born: int) -> None:
-        self.slots = {}
-        self.born = born
-        self.parent = parent
-        self.module = module
+class Scope(Struct, Store, eq=False):
+    parent: Scope | None
+    module: Module
+    born: int
+    slots: dict[Any, Value] = {}
 
 
 def holder_of(name: str, scope: Scope) -> Scope:
@@ -72,7 +69,7 @@ class Module:
 class Obj(Store):
     """An object, an instance or a Map. An open one may have members that are not in view."""
 
-    __slots__ = ("assigned_at", "cls", "is_map", "is_open", "literal", "sources")
+    __slots__ = ("assigned_at", "born", "cls", "is_map", "is_open", "literal", "slots", "sources")
 
     def __init__(self, slots: dict[Any, Value], born: int, cls: Class | None = None) -> None:
         self.slots = slots
@@ -140,7 +137,7 @@ class Closure(Store):
     `bound` are arguments that come before a caller's. Read as a member, it binds what `receives` says.
     """
 
-    __slots__ = ("bound", "home", "is_getter", "node", "receives", "scope")
+    __slots__ = ("born", "bound", "home", "is_getter", "node", "receives", "scope", "slots")
 
     def __init__(self, node: ir.Function, scope: Scope, born: int) -> None:
         self.slots = {}
@@ -165,7 +162,7 @@ class Closure(Store):
 class Class(Store):
     """The slots are the static members. `methods` are as written, and `decorated` what replaces some."""
 
-    __slots__ = ("base", "decorated", "methods", "node", "scope")
+    __slots__ = ("base", "born", "decorated", "methods", "node", "scope", "slots")
 
     def __init__(self, node: ir.Class, scope: Scope, base: Value, born: int) -> None:
         self.slots = {}
@@ -235,41 +232,26 @@ class Epoch(Struct, eq=False):
 
 
 @final
-class Foreign(Store):
+class Foreign(Struct, Store, eq=False):
     """A value from outside the project's source.
 
     `name` is its key in the catalog, such as `fs.promises` or `Page`, and is empty when nothing is
     known. `package` is the specifier that it was imported by, if the catalog does not know that package.
     `owner`, `key` and `args` say how it was got: by reading a member, or by calling one.
-    `source` is the answer of a backend or a page that it is, or is a part of.
+    `source` is the answer of a backend or a page that it is, or that its owner is a part of.
     """
 
-    __slots__ = ("args", "epoch", "is_known", "key", "mark", "name", "owner", "package", "source")
-
-    def __init__(
-        self,
-        name: str,
-        born: int,
-        epoch: Epoch,
-        is_known: bool = False,
-        owner: Value = None,
-        key: str = "",
-        args: Sequence[Value] | None = None,
-        *,
-        package: str = "",
-        mark: Mark | None = None,
-    ) -> None:
-        self.slots = {}
-        self.born = born
-        self.name = name
-        self.epoch = epoch
-        self.is_known = is_known
-        self.owner = owner
-        self.key = key
-        self.args = args
-        self.package = package
-        self.mark = mark
-        self.source: Term = owner.source if type(owner) is Foreign else None
+    name: str
+    born: int
+    epoch: Epoch
+    is_known: bool = False
+    owner: Value = None
+    key: str = ""
+    args: Sequence[Value] | None = None
+    source: Term = None
+    package: str = ""
+    mark: Mark | None = None
+    slots: dict[Any, Value] = {}
 
     def lineage(self) -> list[Foreign]:
         """This value, then each one that it was got from."""
@@ -283,7 +265,7 @@ class Foreign(Store):
 class Native(Store):
     """A function that pwlint supplies, such as a fixture's `use`."""
 
-    __slots__ = ("run",)
+    __slots__ = ("born", "run", "slots")
 
     def __init__(self, run: Callable[[Sequence[Value], Spanned], Value]) -> None:
         self.slots = {}

@@ -120,6 +120,7 @@ class Deferral:
             group.values[key] = value
             if has_functions:
                 group.functions.append(key)
+                group.has_closures = True
             elif isinstance(value, ir.Const):
                 group.constants[key] = value.value
             elif not is_constant(value):

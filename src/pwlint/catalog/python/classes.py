@@ -15,6 +15,7 @@ from pwlint.interpreter.deferred import new_instance
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
+from pwlint.interpreter.replay import call_once, is_helper
 from pwlint.interpreter.values import (
     SCALARS,
     Arr,
@@ -79,6 +80,13 @@ def is_test_case(cls: Class) -> bool:
 def _instance(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned) -> Value:
     if cls.bases and any(base.key.endswith("Enum") for base in foreign_bases(cls)):
         return args[0] if args else m.unknown()
+    constructor = cls.method("__init__")
+    if constructor and is_helper(m, constructor):
+        return call_once(m, constructor, args, node, cls, partial(_construct, m, cls, args, node))
+    return _construct(m, cls, args, node)
+
+
+def _construct(m: Machine, cls: LinearClass, args: Sequence[Value], node: Spanned) -> Value:
     instance = new_instance(m, cls, m.tick())
     instance.is_open = True
     m.sites.instances.setdefault(cls, instance)

@@ -103,7 +103,7 @@ def _from_end(c: Invocation) -> Value:
     if isinstance(owner, Arr):
         return finished(item_at(c, owner, c.arg(1)))
     if isinstance(owner, Foreign):
-        last = Foreign("", c.m.tick(), c.m.epoch, False, owner, "at")
+        last = Foreign("", c.m.tick(), c.m.epoch, False, owner, "at", None, owner.source)
         mark_part(last)
         return last
     return apply(".at", c.term(0), c.term(1))
