@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from pwlint.api import Finding, Rule, Suite
-from pwlint.api.effects import is_unstable
 
 _LOCATIONS = ("outputDir", "snapshotDir", "snapshotPathTemplate")
 
@@ -35,6 +34,7 @@ class UnstableOutputDir(Rule):
     ## Silent when
 
     - The value is stored once in an environment variable, which the workers inherit.
+    - It is the fallback for a variable that every package script and CI command for the config sets.
     - Only the date is kept of the time.
     - It is a reporter's output path, which only the main process uses.
     """
@@ -48,7 +48,7 @@ class UnstableOutputDir(Rule):
         for config in suite.configs:
             for option in config.options():
                 is_location = option.key in _LOCATIONS and option.level in ("top", "project")
-                if is_location and is_unstable(option.setting.value, option.launch.assigned):
+                if is_location and option.is_unstable:
                     yield Finding(
                         site=option.setting.site,
                         message=f"`{option.key}` is a different folder in each worker, "

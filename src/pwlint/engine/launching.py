@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -136,11 +137,19 @@ class Launcher:
         settings, folder = config.settings.get(environment, UNSET), posixpath.dirname(config.path)
         launch = Launch(name, config.path, folder, settings, ENVIRONMENTS[environment])
         launch.reporter_variables = config.reporter_variables.get(environment, {})
-        manifests = (self._sources.resolver.package_folder(config.path), self._sources.workspace.root)
-        scripts = b"".join(self._sources.text(f"{each}/package.json") for each in manifests)
+        root = self._sources.workspace.root
+        packages = {self._sources.resolver.package_folder(config.path) or root, root}
+        scripts = b"".join(self._sources.text(f"{each}/package.json") for each in packages)
+        launch.given_variables = cache(partial(self._set_by_scripts, config, packages))
         hidden = {flag for pipeline in self._pipelines for flag in pipeline.flags_seen}
         launch.flags_seen = frozenset(flag for flag in _FLAGS if flag.encode() in scripts or flag in hidden)
         return launch
+
+    def _set_by_scripts(self, config: FileSummary, packages: set[str]) -> Sequence[str]:
+        from pwlint.ci.script_launches import commands_of_scripts
+
+        commands = commands_of_scripts(self._sources.workspace, packages)
+        return _set_by_all([each for each in commands if config_of(each, self._configs) is config])
 
     def _started(
         self, config: FileSummary, starts: list[tuple[Pipeline, Job, Invocation]]
@@ -190,6 +199,7 @@ class Launcher:
         launch = Launch(name, config.path, first.cwd, settings, {**variables, **ENVIRONMENTS[environment]})
         launch.reporter_variables = config.reporter_variables.get(environment, {})
         launch.flags, launch.forced, launch.invocations = flags, forced, [each for _, _, each in group]
+        launch.given_variables = partial(_set_by_all, launch.invocations)
         launch.selection = selection_of(
             flags,
             read=lambda path: self._sources.text(join(first.cwd, path)).decode(errors="replace"),
@@ -209,6 +219,11 @@ class Launcher:
         )
         package = self._sources.resolver.package_folder(launch.config) or posixpath.dirname(launch.config)
         return build_launch(launch, package, what_if)
+
+
+def _set_by_all(commands: Sequence[Invocation]) -> Sequence[str]:
+    names = commands[0].variables if commands else ()
+    return [name for name in names if all(command.variables.get(name) for command in commands)]
 
 
 def _summary(flags: Flags) -> str:

@@ -42,6 +42,15 @@ class Option:
     is_passed_over: bool = False
 
     @property
+    def is_unstable(self) -> bool:
+        """Whether each process works its value out anew. A variable that the run is started with pins it."""
+        value, assigned = self.setting.value, self.launch.assigned
+        # The package's scripts are read only for a value that nothing else pins.
+        return is_unstable(value, assigned) and is_unstable(
+            value, [*assigned, *self.launch.given_variables()]
+        )
+
+    @property
     def home(self) -> Level | None:
         """The level that would read it, if this one does not."""
         keys = table().config

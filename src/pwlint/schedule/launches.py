@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -108,6 +108,8 @@ class Launch:
     has_backend_per_shard: bool | None = None
     package: str = ""
     assigned: Sequence[str] = ()
+    given_variables: Callable[[], Sequence[str]] = tuple
+    """The names of those that its commands, or else all the package's scripts for it, set. Read on demand."""
     reporter_variables: Mapping[str, Term] = field(default_factory=dict)
     """The values that the config gives to the variables which reporters read."""
     flags_seen: frozenset[str] = frozenset()
