@@ -61,7 +61,8 @@ class OutputWipedBeforeUpload(Rule):
     ## Silent when
 
     - The first output is uploaded or moved in between.
-    - Only test results are lost, and the second command runs only if the first has passed.
+    - Only test results or a setup project's report are lost, and the second command runs only if the first
+      has passed.
     - The upload runs only after a failure, and the command that failed is the last to run.
     """
 

@@ -9,6 +9,7 @@ from itertools import combinations
 from pwlint.queries.jobs import CiJob
 from pwlint.queries.outputs import Output
 from pwlint.queries.path_patterns import is_within
+from pwlint.schedule.dependencies import only_prepares
 from pwlint.summary.pipelines import Step, may_vary
 
 _REPLACED_FILES = ("blob", "json", "junit")
@@ -28,6 +29,8 @@ def wiped_outputs(job: CiJob) -> Iterator[tuple[Output, Output, Step]]:
         # Only failed tests leave results that anyone misses, unless pytest is told to keep them all.
         keeps_all = any(mode.value == "on" for mode in lost.launch.captures.values())
         if lost.kind == "results" and not is_failure_lost and not keeps_all:
+            continue
+        if not is_failure_lost and _is_setup(job, lost):
             continue
         between = job.steps[job.steps.index(lost.step) : job.steps.index(later.step) + 1]
         uploads = [step for step, _ in job.evidence_uploads if lost in job.outputs_in(step)]
@@ -69,6 +72,13 @@ def _has_the_plugin(units: Output, browser_tests: Output) -> bool:
         for name in ("TOX_ENV_NAME", "HATCH_ENV_ACTIVE")
     )
     return bool(browser_tests.launch.captures) and not is_apart
+
+
+def _is_setup(job: CiJob, output: Output) -> bool:
+    """Whether its command runs only setup projects. Nobody misses the report of one that has passed."""
+    suites = (suite for _, test, suite in job.suites_in([output.step]) if test is output.invocation)
+    projects = {run.project for suite in suites for runs in suite.schedule.all_attempts() for run in runs}
+    return bool(projects) and all(only_prepares(output.launch, project) for project in projects)
 
 
 def _both_run(lost: Output, later: Output) -> bool:

@@ -6,6 +6,7 @@ from itertools import chain
 
 from pwlint.schedule.launches import Launch, Project
 from pwlint.summary.file_summary import UNSET
+from pwlint.summary.words import words_in
 
 
 def needed_by(launch: Launch, chosen: list[Project], projects: list[Project]) -> list[Project]:
@@ -18,6 +19,20 @@ def needed_by(launch: Launch, chosen: list[Project], projects: list[Project]) ->
         wanted = [launch.settle(setting.value) for setting in listed if setting]
         needed += [other for other in projects if other.name in wanted and other not in needed]
     return needed
+
+
+def only_prepares(launch: Launch, project: Project) -> bool:
+    """Whether it is a setup project of the config, even where the launch runs none that depend on it."""
+    others = launch.settings["projects"].as_list()
+    needed = [launch.settle(name.value) for other in others for name in other["dependencies"].as_list()]
+    # Where CI starts it by itself, nothing has to depend on it, and only its name tells.
+    is_meant_so = project.name in needed or "setup" in words_in(str(project.name))
+    return project.is_setup or (is_meant_so and _picks_its_files(launch, project))
+
+
+def _picks_its_files(launch: Launch, project: Project) -> bool:
+    top = launch.settings.fields or {}
+    return any(project.settings.get(key) is not top.get(key) for key in ("testMatch", "testDir", "grep"))
 
 
 def set_phases(launch: Launch, projects: list[Project]) -> None:
@@ -48,12 +63,8 @@ def _with_dependants(setup: Project, waits: dict[Project, list[Project]], but: P
 
 def _prepares(launch: Launch, earlier: Project, later: Project) -> bool:
     """Otherwise the dependency only puts ordinary tests in order."""
-    top = launch.settings.fields or {}
-    picks_its_files = any(
-        earlier.settings.get(key) is not top.get(key) for key in ("testMatch", "testDir", "grep")
-    )
     takes_tagged_tests = any(tag in other.grep_invert for tag in later.grep for other in launch.projects)
     if takes_tagged_tests:
         # Its copy of a project waits for that project's setup too, which the original marks.
         return False
-    return picks_its_files or earlier.may_be_absent
+    return _picks_its_files(launch, earlier) or earlier.may_be_absent
