@@ -42,6 +42,7 @@ class ResultsKeyedByTitle(Rule):
 
     - The key is `test.id` or the test itself.
     - The results are grouped or counted.
+    - Each suite of the tree gets an object of its own for its `tests`.
     - The key is more than a title, a config registers the reporter, and no two of its tests share the key.
     """
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pwlint.catalog.assertions import OBSERVERS, Assertion
-from pwlint.catalog.registry import Invocation, calls, guesses, guesses_where
+from pwlint.catalog.registry import Invocation, calls, guesses, guesses_where, member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.keyed import note_use
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.values import Arr, Foreign, Obj, Spanned, Value
+from pwlint.interpreter.values import Arr, Foreign, Maybe, Obj, Spanned, Value
 from pwlint.summary.effects import (
     MORE_THAN_ANY_RUN_STARTS,
     Check,
@@ -18,7 +18,7 @@ from pwlint.summary.effects import (
     Throw,
 )
 from pwlint.summary.file_summary import Routine
-from pwlint.summary.terms import Hole, Op, concat, fields_of, kinds, operations, pieces
+from pwlint.summary.terms import Hole, Op, concat, fields_of, kinds, operation, operations, pieces
 
 _SNAPSHOTS = ("toHaveScreenshot", "toMatchSnapshot", "toMatchAriaSnapshot")
 
@@ -60,6 +60,13 @@ def note_throw(m: Machine, node: Spanned) -> None:
     m.pass_failures_on()
     if m.routine.kind == "reporter" or depends_on_retry(m):
         m.record(Throw(), m.site(node))
+
+
+@member("Suite.tests")
+def _own_tests(m: Machine, suite: Foreign) -> Value:
+    """Unlike those of `allTests()`, they have one project and one group, so no two share a title."""
+    loop = m.region("loop", m.routine.site, operation("ownTests", [Hole("tests")]))
+    return m.array((), [Maybe((loop,), m.known("TestCase", suite))])
 
 
 class Caches:

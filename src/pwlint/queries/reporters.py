@@ -82,6 +82,8 @@ class Reporter:
         With `titles_repeat`, a bare title tells no tests apart, even where none is used twice yet.
         """
         loops = [loop for loop in effect.repetitions() if kinds(loop.condition) & _LOOPS_OVER_RESULTS]
+        if "title" in kinds(name) and _is_for_one_suite(effect):
+            return []
         name = substitute(name, lambda part: _ATTACHMENT_PATH if part == Hole("attachmentPath") else part)
         name = _without_attachment_index(name, effect)
         if not loops or _is_drawn_in(name, loops[0]) or ("current" in kinds(name) and not self.sees_overlap):
@@ -155,6 +157,12 @@ class Reporter:
         if "results" in counted and "testId" in named_by:
             return True
         return "attempts" in counted or (is_grouped and bool(counted or any(operations(content, "entry"))))
+
+
+def _is_for_one_suite(effect: Effect) -> bool:
+    """Whether it repeats only for a single suite's own tests. A walk of the tree has a loop around that."""
+    loops = list(effect.repetitions())
+    return len(loops) == 1 and any(operations(loops[0].condition, "ownTests"))
 
 
 def _without_attachment_index(name: Term, effect: Effect) -> Term:
