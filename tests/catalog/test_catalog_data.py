@@ -23,7 +23,8 @@ FILE_KEYS = {"content", "mode", "endings", "format", "makes_parents", "is_lazy"}
 KEYS_OF = {
     **dict.fromkeys(("checks", "reads", "writes", "appends", "makes_folder", "locks"), FILE_KEYS),
     **dict.fromkeys(("copies", "moves"), frozenset({"to", "target", "makes_parents"})),
-    **dict.fromkeys(("uploads", "deletes"), frozenset({"bucket"})),
+    "uploads": {"bucket"},
+    "deletes": {"bucket", "target", "recursive"},
     **dict.fromkeys(("random", "clock", "rewords", "containers", "sends"), frozenset()),
     "listens": {"host"},
     "finds_port": set(),
@@ -83,6 +84,25 @@ def test_a_method_at_the_end_of_a_chain_takes_one_entry(
     imported = "import paint" if name.endswith(".py") else "const paint = require('paint')"
     (effects,) = effects_of(tmp_path / name, [[imported, source]])
     assert [effect.path for effect in effects if isinstance(effect, FileEffect)] == ["a.png"] * is_written
+
+
+@pytest.mark.parametrize(
+    ("call", "spares_folders"),
+    [
+        ("fs.unlinkSync(FILE)", True),
+        ("fs.rmSync(FILE, { force: true })", True),
+        ("fs.rmSync(FILE, { recursive: true })", False),
+        ("fs.rmdirSync(FILE, { recursive: true })", False),
+        ("fs.removeSync(FILE)", False),
+        ("require('rimraf').sync(FILE)", False),
+        ("fs.rmdirSync(FILE)", None),
+    ],
+)
+def test_an_entry_says_whether_a_delete_takes_folders(call, spares_folders, tmp_path):
+    loop = f"for (const name of fs.readdirSync('out')) {call.replace('FILE', '`out/${name}`')}"
+    (effects,) = effects_of(tmp_path / "a.spec.ts", [["const fs = require('fs-extra')", loop]])
+    (delete,) = [effect for effect in effects if isinstance(effect, FileEffect) and effect.action == "delete"]
+    assert (delete.spares_folders if delete.path == "out" else None) is spares_folders
 
 
 def test_a_name_takes_one_handler():

@@ -144,9 +144,13 @@ def _takes(c: Invocation, entry: Entry, path: Value, is_sure: bool) -> bool:
 def _touch(c: Invocation, table: str, entry: Entry, path: Value) -> FileEffect:
     action = opened_for(_at(c, entry.mode, may_be_hidden=True), _ACTIONS[table])
     effect = touch(c, action, path, makes_parents=entry.makes_parents)
-    if action == "delete" and not c.key.startswith("rmdir") and (folder := emptied_folder(c.m, effect.path)):
-        is_recursive = c.key.startswith("remove") or c.option(1, "recursive") is True
-        effect.path, effect.spares_folders = folder, not is_recursive
+    if action == "delete" and (folder := emptied_folder(c.m, effect.path)):
+        is_recursive = (
+            entry.recursive if isinstance(entry.recursive, bool) else _at(c, entry.recursive) is True
+        )
+        # A call that takes only an empty folder deletes no file.
+        if is_recursive or entry.target != "folder":
+            effect.path, effect.spares_folders = folder, not is_recursive
     effect.content = to_term(c.m, _at(c, entry.content))
     return effect
 

@@ -31,6 +31,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     is_lazy: bool = False
     to: Place = 1
     target: Literal["file", "folder", "either"] = "file"
+    recursive: bool | str = False
     bucket: Place = None
     host: Place = None
 
