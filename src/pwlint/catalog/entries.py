@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from typing import TypeAlias
 
 from pwlint.catalog import provisioning
+from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.data import PACKAGES, Entry, Place, listed, read
 from pwlint.catalog.filesystem import copy, ending_of, finish, opened_for, touch
 from pwlint.catalog.listings import emptied_folder
@@ -16,6 +17,7 @@ from pwlint.catalog.ports import listen, try_port
 from pwlint.catalog.registry import RESULTS, Handler, Invocation, Result, calls, gives, guesses, option_of
 from pwlint.interpreter.convert import is_symbolic, settled, to_term
 from pwlint.interpreter.keywords import split
+from pwlint.interpreter.promises import discard
 from pwlint.interpreter.values import Arr, Closure, Foreign, Obj, Value
 from pwlint.summary.effects import FileAction, FileEffect, RecordAction, RecordEffect, Work
 from pwlint.summary.terms import REWORDED, Term, operation
@@ -92,7 +94,7 @@ def _apply(rows: list[_Row], result: Result, is_guess: bool, c: Invocation) -> V
             return operation("object", [drawn]) if entry.gives else drawn
         if table == "sends":
             if c.m.routine.kind == "reporter":
-                return c.pending_promise(c.result(), c.record(Work()))
+                return _send(c, gives_promise=not entry.gives)
             continue
         subject = _at(c, entry.argument, entry.field)
         if table == "rewords":
@@ -153,6 +155,17 @@ def _touch(c: Invocation, table: str, entry: Entry, path: Value) -> FileEffect:
             effect.path, effect.spares_folders = folder, not is_recursive
     effect.content = to_term(c.m, _at(c, entry.content))
     return effect
+
+
+def _send(c: Invocation, *, gives_promise: bool) -> Value:
+    promise = c.pending_promise(c.result(), c.record(Work()))
+    for callback in c.callbacks():
+        run_listener(c.m, callback, (), c.node, "callback")
+    if gives_promise:
+        return promise
+    # There is no promise to keep, unless one is made by hand around the call.
+    discard(promise)
+    return c.result()
 
 
 def _store(c: Invocation, table: str, bucket: Term, key: Term) -> Value:
