@@ -42,7 +42,7 @@ def test_each_flag_turns_a_warm_surface_hot(tmp_path, spec, other, config, flags
     assert asked.today == today.launches != asked.launches
 
 
-def test_what_is_hot_on_a_laptop_today_still_turns_hot_on_ci(tmp_path):
+def test_what_is_hot_outside_ci_today_still_turns_hot_on_ci(tmp_path):
     spec = f"test('one', {BIND});"
     audit = audit_of(
         project(tmp_path, spec, "workers: process.env.CI ? 1 : undefined", b=spec), "--workers", "8"

@@ -132,7 +132,7 @@ def test_the_summary_has_one_line_and_verbose_the_rest(run):
     assert line.startswith("Not followed: calls into `ledger-sdk`; the CI in `Jenkinsfile`.")
     _, again, err = run(files, "check", "--verbose")
     assert again == out
-    assert "config: playwright.config.ts\nrun as: playwright.config.ts on a laptop: 1 test file" in err
+    assert "config: playwright.config.ts\nrun as: playwright.config.ts outside CI: 1 test file" in err
     assert "e2e/a.spec.ts:5: unfollowed[package]" in err
     assert 'call = "ledger-sdk#book"' in err
 

@@ -35,7 +35,7 @@ class UnusedDisable(Rule):
     ## Silent when
 
     - The rule that the comment names is not selected for its file.
-    - The comment silences a finding that only `--strict` shows, or one caller of a reported helper.
+    - The comment silences a finding that only `--strict` shows, or one call of a reported helper.
     - Part of the file could not be analysed.
 
     ## Fix

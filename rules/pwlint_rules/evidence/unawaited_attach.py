@@ -44,7 +44,7 @@ class UnawaitedAttach(Rule):
 
     ## Silent when
 
-    - The promise is awaited, returned to a caller that waits, or stored and awaited later, alone or
+    - The promise is awaited, returned to code that awaits it, or stored and awaited later, alone or
       through `Promise.all` or similar.
     - A listener attaches a `body` before any `await`, or does more after its last `await`, such as setting
       a flag that the test may wait for.

@@ -49,7 +49,7 @@ class MissingAwait(Rule):
 
     ## Silent when
 
-    - The promise is awaited later, returned to a caller that waits, kept in an object's field, or passed to
+    - The promise is awaited later, returned to code that awaits it, kept in an object's field, or passed to
       code that pwlint cannot read.
     - The code shows that it means not to wait: `void`, a `.catch`, a `.then` on a `waitFor…` call, or an
       async function that is called where it is written.
@@ -62,8 +62,8 @@ class MissingAwait(Rule):
     ## Fix
 
     Adding `await` is safe in a test's own body, or a step's, where only assertions follow; after a
-    navigation, actions on the page may follow too. Elsewhere it is unsafe, because a later line, or a
-    helper's caller, may cause what the call waits for. It is not offered for the wait for an
+    navigation, actions on the page may follow too. Elsewhere it is unsafe, because a later line, here or
+    in the code that calls a helper, may cause what the call waits for. It is not offered for the wait for an
     event, in a callback that nothing waits for, or where `await` is not valid. A test that is not async
     is made so.
 

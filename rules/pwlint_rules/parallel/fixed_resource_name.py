@@ -55,8 +55,9 @@ class FixedResourceName(Rule):
     ## Fix
 
     Unsafe: adds the test's id and retry to a name that is written inside a test or its helpers, and
-    to its copies in the same function. It is not offered where a hook, a helper's caller or a test that
-    does not create the record has the text too. A second run of the suite still finds the name taken.
+    to its copies in the same function. It is not offered where a hook, the code that calls a helper, or a
+    test that does not create the record has the text too. A second run of the suite still finds the name
+    taken.
     A module's constant stays as it is, and the test gets a name of its own that is made from it.
 
     ## In pytest
@@ -133,7 +134,7 @@ class FixedResourceName(Rule):
                 yield Finding(
                     site=effect.named_at or effect.site,
                     message=f"the {record.name} is fixed; a second project or run would find it taken",
-                    label="safe only with the current workers, projects and callers",
+                    label="safe only until more workers, projects or tests run this line",
                     hint=unique,
                     launch=record.launch,
                     is_latent=True,

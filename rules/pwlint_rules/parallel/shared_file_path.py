@@ -240,7 +240,7 @@ def _latent(file: SharedFile) -> Finding:
     return Finding(
         site=write.effect.site,
         message=f"`{file.name}` {_why_latent(file, write.effect)}",
-        label="safe only with the current workers, projects and callers",
+        label="safe only until more workers, projects or tests run this line",
         hint=file.launch.runner.words.path_hint
         if write.execution.routine.kind == "test" and write.effect.site.file != file.launch.config
         else "give each writer a path of its own, with a random part in it",

@@ -63,5 +63,5 @@ def _why_hidden(project: AuditedProject, cause: Cause, causes: list[Cause]) -> s
     if not any(kept is cause for kept in most_specific(selected)):
         return "a more specific rule speaks for it"
     if cause.finding.is_latent and not coverage.is_strict(file):
-        return "it takes more workers, projects or callers (`--strict` reports it)"
+        return "it takes more workers or projects, or more tests that run this code (`--strict` reports it)"
     return "a disable comment silences it"

@@ -66,7 +66,7 @@ def note_changes(
     today: Mapping[Hashable, SurfaceGroup],
     before: Numbers,
 ) -> None:
-    """Launch by launch, since what is hot on a laptop today may still turn hot on CI."""
+    """Launch by launch, since what is hot outside CI today may still turn hot on CI."""
     # An address that holds the shard or the number of workers has another name today.
     by_code = {each.code: each for key, each in today.items() if key not in asked}
     for key, resource in asked.items():

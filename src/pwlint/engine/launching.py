@@ -1,4 +1,4 @@
-"""The launches of each config: on a laptop, and on CI as its workflows start it."""
+"""The launches of each config: outside CI, and on CI as its workflows start it."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from pwlint.workspace.paths import join
 from pwlint.workspace.positions import Positions
 from pwlint.workspace.versions import has_feature, newest_playwright
 
-_WHERE = {"laptop": "on a laptop", "CI": "on CI"}
+_WHERE = {"laptop": "outside CI", "CI": "on CI"}
 _FLAGS = ("--retries", "--fail-on-flaky-tests")
 _MOST_LAUNCHES = 40
 
@@ -37,7 +37,7 @@ def config_of(invocation: Invocation, configs: Mapping[str, FileSummary]) -> Fil
 
 
 def environment_of(invocation: Invocation) -> str:
-    """A step that empties or unsets `CI` gets what a laptop does."""
+    """A step that empties or unsets `CI` gets what a run outside CI does."""
     return "laptop" if invocation.variables.get("CI") == "" else "CI"
 
 

@@ -119,7 +119,7 @@ class Launch:
     forced: dict[str, Setting] = field(default_factory=dict)
     invocations: Sequence[Invocation] = ()
     replaced_reporters: Term = None
-    """Those that the config has for a laptop, or that `--reporter` takes the place of."""
+    """Those that the config has outside CI, or that `--reporter` takes the place of."""
     runner: Runner = PLAYWRIGHT_TEST
     distribution: str = ""
     """The `--dist` mode of xdist, or nothing without it."""
