@@ -83,6 +83,16 @@ def test_the_plan_points_to_the_patch_only_where_tests_can_take_turns(run, tmp_p
     assert "--diff" not in one
 
 
+def test_the_plan_does_not_point_to_a_patch_that_would_be_empty(run, tmp_path):
+    """In turn, the second screenshot still replaces the first."""
+    shot = "test('%s', async ({ page }) => { await page.screenshot({ path: 'last.png' }); });\n"
+    folder = project(tmp_path, shot % "one" + shot % "two")
+
+    assert "The plan" in (shown := run(folder).out)
+    assert "--diff" not in shown
+    assert run(folder, "--diff").out == ""
+
+
 def test_the_manual_names_every_key_of_the_json():
     manual = (ROOT / "docs" / "audit.md").read_text(encoding="utf-8")
     structs = [each for each in vars(document).values() if getattr(each, "__struct_fields__", None)]

@@ -10,6 +10,7 @@ from pwlint.audit.gaps import GapMaker
 from pwlint.audit.layers import LAYERS, summarise
 from pwlint.audit.parallelism import parallelism_of
 from pwlint.audit.project import AuditedProject, Inventory, audited_projects
+from pwlint.audit.races import has_race_to_patch
 from pwlint.audit.resources import Numbers, SurfaceGroup, folded, note_changes, resources_of
 from pwlint.audit.rows import RowMaker
 from pwlint.audit.steps import StepMaker, in_order
@@ -32,6 +33,7 @@ def build_audit(options: Options, progress: Progress | None = None) -> Audit:
     ids: set[str] = set()
     asked_about: set[int] = set()
     totals = []
+    has_patch = False
     with analysis_process():
         for project in audited_projects(options, progress):
             numbers = numbered(project.asked, launches)
@@ -46,6 +48,7 @@ def build_audit(options: Options, progress: Progress | None = None) -> Audit:
                 rows.append(row := row_maker.row(group))
                 step_maker.add(row, group)
                 gap_maker.add(row, group)
+                has_patch = has_patch or any(has_race_to_patch(each.surfaces) for each in group)
             steps += step_maker.steps()
             gaps += gap_maker.gaps()
             asked_about |= row_maker.named_tests()
@@ -59,6 +62,7 @@ def build_audit(options: Options, progress: Progress | None = None) -> Audit:
     audit = Audit(
         answer=answer_to(launches, options.what_if, rows, plan, gaps, len(asked_about)),
         plan=plan,
+        has_patch=has_patch,
         files=sum(each.files for each in totals),
         tests=sum(each.tests for each in totals),
         launches=tuple(launches),

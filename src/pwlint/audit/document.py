@@ -171,6 +171,7 @@ class Audit(Struct, frozen=True, kw_only=True):
     version: int = 1
     answer: Answer
     plan: tuple[Step, ...]
+    has_patch: bool
     files: int
     tests: int
     launches: tuple[Parallelism, ...]

@@ -125,10 +125,9 @@ def later_steps(audit: Audit, shown: int) -> list[str]:
 
 
 def patch_hint(audit: Audit) -> list[str]:
-    """Taking turns changes nothing on one worker, nor between shards."""
     command = code(" ".join(filter(None, ["pwlint audit", what_if_flags(audit), "--diff"])))
-    is_due = audit.plan and any(launch.workers != 1 for launch in audit.launches)
-    return [f"Where it is enough that tests take turns, {command} prints a patch for that."] if is_due else []
+    hint = f"Where it is enough that tests take turns, {command} prints a patch for that."
+    return [hint] if audit.has_patch else []
 
 
 def gaps_heading(audit: Audit) -> str:

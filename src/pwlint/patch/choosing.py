@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
+from pwlint.audit.races import why_not_patched
 from pwlint.conflicts.participants import TestKey
 from pwlint.conflicts.separation import Race, connected
 from pwlint.patch.details import Details
@@ -24,10 +25,10 @@ def keep_apart(draft: Draft, races: Sequence[Race], moving: Moving) -> None:
     of_pytest: list[Race] = []
     by_config: dict[str | None, list[Race]] = {}
     for race in races:
-        if race.launch.runner.uses_xdist:
+        if obstacle := why_not_patched(race):
+            draft.give_up([race], obstacle)
+        elif race.launch.runner.uses_xdist:
             of_pytest.append(race)
-        elif any(path.endswith(".feature") for path, _ in race.tests):
-            draft.give_up([race], f"the patch edits no scenario; give them {race.launch.words.lock}")
         else:
             by_config.setdefault(race.launch.config, []).append(race)
     if of_pytest:

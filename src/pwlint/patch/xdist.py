@@ -20,11 +20,6 @@ from pwlint.source import Site
 
 def add_groups(draft: Draft, races: Sequence[Race]) -> None:
     """A test is in one group only, so races with a test in common get the same."""
-    draft.give_up(
-        (race for race in races if race.launch.distribution == "each"),
-        "`--dist each` runs every test on every worker",
-    )
-    races = [race for race in races if race.launch.distribution != "each"]
     by_site: dict[Site, list[TestKey]] = {}
     for path, summary in draft.summaries.items():
         for index, test in enumerate(summary.tests):
