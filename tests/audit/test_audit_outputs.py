@@ -76,7 +76,8 @@ def test_a_run_that_cannot_be_done_exits_2(run, tmp_path, args):
 
 @pytest.mark.parametrize("format", ["full", "markdown", "html"])
 def test_the_plan_points_to_the_patch_only_where_tests_can_take_turns(run, tmp_path, format):
-    folder = hostile_project(tmp_path)
+    stub = "test('%s', () => { require('http').createServer().listen(4100); });\n"
+    folder = project(tmp_path, stub % "one" + stub % "two")
     many, one = (run(folder, "--output-format", format, "--workers", count).out for count in "81")
 
     assert "pwlint audit --workers 8 --diff" in many

@@ -258,3 +258,31 @@ def test_a_row_names_its_rule_when_the_finding_points_at_the_path(tmp_path):
     rows = audit_of(project(tmp_path, spec, b=spec)).surfaces
 
     assert [row.rules for row in rows if row.verdict == "hot"] == [("shared-file-path",)]
+
+
+ROLE = """test.describe.serial('NAME', () => {
+  test('creates', async ({ page }) => {
+    await page.goto('/roles/new');
+    await page.getByLabel('Name').fill('NAME');
+    await page.getByRole('button', { name: 'Create' }).click();
+    await expect(page.getByRole('row', { name: 'NAME' })).toBeVisible();
+  });
+  test('grants', async ({ page }) => {
+    await page.goto('/roles');
+    await page.getByRole('row', { name: 'NAME' }).getByLabel('Read logs').check();
+  });
+  test('deletes', async ({ page }) => {
+    await page.goto('/roles');
+    await page.getByRole('row', { name: 'NAME' }).getByRole('button', { name: 'Delete' }).click();
+  });
+});
+"""
+
+
+def test_a_record_that_tests_create_need_and_change_is_one_row(tmp_path):
+    spec = ROLE.replace("NAME", "Auditor") + ROLE.replace("NAME", "Editor")
+    audit = audit_of(project(tmp_path, spec), "--retries", "1")
+
+    for name in ("Auditor", "Editor"):
+        [row] = [row for row in audit.surfaces if name in row.name]
+        assert (row.verdict, row.reached_by.test_count) == ("hot", 3)

@@ -11,7 +11,7 @@ from pwlint.audit.layers import LAYERS, summarise
 from pwlint.audit.parallelism import parallelism_of
 from pwlint.audit.project import AuditedProject, Inventory, audited_projects
 from pwlint.audit.races import has_race_to_patch
-from pwlint.audit.resources import Numbers, SurfaceGroup, folded, note_changes, resources_of
+from pwlint.audit.resources import Numbers, SurfaceGroup, distinct, folded, note_changes, resources_of
 from pwlint.audit.rows import RowMaker
 from pwlint.audit.steps import StepMaker, in_order
 from pwlint.audit.surfaces import VERDICTS
@@ -41,7 +41,7 @@ def build_audit(options: Options, progress: Progress | None = None) -> Audit:
             if is_what_if:
                 before = numbered(project.today, today)
                 note_changes(resources, numbers, resources_of(project.today.surfaces), before)
-            named = (each for each in resources.values() if _is_asked_about(project, each))
+            named = (each for each in distinct(resources) if _is_asked_about(project, each))
             row_maker = RowMaker(project, numbers, tests, ids)
             step_maker, gap_maker = StepMaker(project, row_maker), GapMaker(project, row_maker)
             for group in folded(named):

@@ -14,7 +14,7 @@ from pwlint.audit.idle_lines import why_no_effect
 from pwlint.audit.parallelism import project_name, title_of
 from pwlint.audit.project import AuditedProject, audited_projects
 from pwlint.audit.reasons import findings_at
-from pwlint.audit.resources import SurfaceGroup, folded, resources_of
+from pwlint.audit.resources import SurfaceGroup, distinct, folded, resources_of
 from pwlint.audit.rows import RowMaker
 from pwlint.audit.wording import code, some
 from pwlint.conflicts.accesses import access
@@ -179,7 +179,7 @@ class _Explanation:
                 sites += (use.execution.test.site for use in uses if use.execution.test)
             if any(use.effect in effects for use in uses) or any(map(self._starts_here, sites)):
                 found.append(surface)
-        return list(resources_of(found).values())
+        return distinct(resources_of(found))
 
     def _resource(self, resources: Sequence[SurfaceGroup]) -> Iterator[str]:
         row = self._rows.row(resources)

@@ -8,9 +8,12 @@ from functools import cached_property
 
 from pwlint.audit.document import Change
 from pwlint.audit.surfaces import VERDICTS, Surface
+from pwlint.conflicts.members import ChangedRecord, NeededRecord
+from pwlint.conflicts.records import SharedRecord
 from pwlint.conflicts.resources import Level
 from pwlint.schedule.launches import Launch
 from pwlint.source import Site
+from pwlint.summary.terms import Term
 
 Numbers = Mapping[Launch, int]
 
@@ -47,6 +50,7 @@ class SurfaceGroup:
 
 
 def resources_of(surfaces: Iterable[Surface]) -> dict[Hashable, SurfaceGroup]:
+    """A record is listed under each of its names."""
     found: dict[Hashable, SurfaceGroup] = {}
     for surface in sorted(surfaces, key=gravity):
         # What is known of a name says nothing of the uses whose address is not, so those stand apart.
@@ -57,7 +61,35 @@ def resources_of(surfaces: Iterable[Surface]) -> dict[Hashable, SurfaceGroup]:
         held = {each.launch for each in resource.surfaces if each.judgement.verdict == "warm"}
         if resource.lead.judgement.verdict == "warm":
             resource.surfaces.sort(key=lambda each: each.judgement.verdict != "unseen" or each.launch in held)
+    records: dict[Hashable, SurfaceGroup] = {}
+    for name, resource in found.items():
+        # A row that is not known to be safe keeps its own question.
+        if resource.lead.judgement.verdict in ("hot", "warm") and (record := _record_of(resource.lead)):
+            whole = found[name] = records.setdefault(record, resource)
+            if whole is not resource:
+                whole.surfaces = sorted([*whole.surfaces, *resource.surfaces], key=_rank_in_record)
     return found
+
+
+def _rank_in_record(surface: Surface) -> tuple[tuple[int, bool], bool]:
+    """That only one test creates a record does not say what holds its other users apart."""
+    return gravity(surface), bool(surface.resource and surface.resource.verdict.reason == "fixed-name")
+
+
+def _record_of(surface: Surface) -> tuple[str, Term, Term] | None:
+    """Its noun, key and scope, which are the same whether tests create it, need it or change it."""
+    resource = surface.resource
+    if isinstance(resource, (ChangedRecord, NeededRecord)):
+        return resource.place.noun, resource.place.key, resource.place.scope
+    if isinstance(resource, SharedRecord):
+        first = resource.accesses[0]
+        if (target := first.effect.target) and target.noun:
+            return target.noun, resource.value, first.execution.value(target.scope)
+    return None
+
+
+def distinct(resources: Mapping[Hashable, SurfaceGroup]) -> list[SurfaceGroup]:
+    return list(dict.fromkeys(resources.values()))
 
 
 def note_changes(
@@ -69,7 +101,8 @@ def note_changes(
     """Launch by launch, since what is hot outside CI today may still turn hot on CI."""
     # An address that holds the shard or the number of workers has another name today.
     by_code = {each.code: each for key, each in today.items() if key not in asked}
-    for key, resource in asked.items():
+    gravest_keys = {resource: key for key, resource in reversed(list(asked.items()))}
+    for resource, key in gravest_keys.items():
         earlier = today.get(key) or by_code.get(resource.code)
         was = earlier.by_launch(before) if earlier else {}
         changes: dict[tuple[Level | None, Level], list[int]] = {}
