@@ -94,7 +94,7 @@ def _apply(rows: list[_Row], result: Result, is_guess: bool, c: Invocation) -> V
             return operation("object", [drawn]) if entry.gives else drawn
         if table == "sends":
             if c.m.routine.kind == "reporter":
-                return _send(c, gives_promise=not entry.gives)
+                return _send(c, gives_promise=not (entry.gives and c.callbacks()))
             continue
         subject = _at(c, entry.argument, entry.field)
         if table == "rewords":
