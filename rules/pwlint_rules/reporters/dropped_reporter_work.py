@@ -42,6 +42,7 @@ class DroppedReporterWork(Rule):
 
     - The promises are kept, and awaited in `onEnd` or `onExit`.
     - `onEnd` polls, as for a count of pending uploads.
+    - A request of `http` or `https` has a callback that does more than print, or is handed to other code.
     - The hook is declared `async`, but starts nothing.
     """
 

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from pwlint.catalog.answers import exchange
+from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.clients import origin_of, url_text
 from pwlint.catalog.registry import Invocation, calls, guesses, methods, option_of
 from pwlint.inference.identities import identity_of
 from pwlint.inference.requests import sent_fields, uploaded_name
 from pwlint.interpreter.convert import to_term
-from pwlint.interpreter.values import Foreign, Value
+from pwlint.interpreter.promises import assume_awaited, discard
+from pwlint.interpreter.syntax import free_names
+from pwlint.interpreter.values import Closure, Foreign, Native, Spanned, Value
+from pwlint.summary.effects import Work
 from pwlint.summary.events import Request
 from pwlint.summary.services import PRACTICE_SITES
 from pwlint.summary.terms import Op, Term, concat, fields_of, literals, pieces
@@ -102,3 +107,34 @@ def _generated_client(c: Invocation) -> Value:
     url = concat([base or "", *parts, *(["?", *query[1:]] if query else [])])
     c.name, headers = f"openapi-fetch.{c.key}", c.option(1, "headers") or option_of(c.m, options, "headers")
     return send(c, c.key, url, c.option(1, "body"), headers, c.result())
+
+
+@guesses("request", "get")
+def _node_request(c: Invocation) -> Value:
+    """It has no promise. A reporter can wait for it only through a callback, or by handing it on."""
+    if c.m.routine.kind != "reporter" or c.name.partition(".")[0] not in ("http", "https"):
+        return None
+    sent = c.pending_promise(None, c.record(Work()))
+    discard(sent)
+    request = c.m.object(pending=sent)
+    request.is_open = True
+
+    def use(args: Sequence[Value], node: Spanned) -> Value:
+        for callback in args:
+            if isinstance(callback, Closure):
+                run_listener(c.m, callback, (), node, "callback")
+        has_callback = len(args) > 1 or any(isinstance(arg, (Closure, Native)) for arg in args)
+        if has_callback and args[0] != "error" and _may_signal(args[-1]):
+            assume_awaited(sent)
+        return request
+
+    request.slots.update(dict.fromkeys(("end", "on", "once", "addListener", "write"), Native(use)))
+    use(c.args, c.node)
+    return request
+
+
+def _may_signal(callback: Value) -> bool:
+    """Whether it may tell other code that the request is over. One that only prints cannot."""
+    if isinstance(callback, Closure):
+        return any(name.id not in ("console", "JSON", "Buffer") for name in free_names(callback.node))
+    return isinstance(callback, (Foreign, Native))
