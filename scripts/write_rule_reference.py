@@ -14,7 +14,7 @@ HEADING = """# Rules
 
 An **error** goes wrong with the code and the config as they are. A **warning** also depends on timing or
 on the application. **Advice** is a policy, and does not fail a run. What would only go wrong with
-more workers, projects or callers is counted, and `--strict` shows it.
+more workers, projects or uses of a helper is counted, and `--strict` shows it.
 `pwlint rule NAME` prints a rule's page. The runners are Playwright Test and [pytest](python.md).
 
 | Rule | Family | Severity | Runners | Reports |

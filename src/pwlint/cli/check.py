@@ -36,7 +36,7 @@ def build_parser() -> Parser:
     rules.add_argument(
         "--strict",
         action="store_true",
-        help="also warn of what would break with more workers, projects or callers",
+        help="also warn of what would break with more workers, projects or uses of a helper",
     )
 
     output = parser.add_argument_group("output")

@@ -118,7 +118,7 @@ class PythonSuites:
                 shown = (
                     posixpath.relpath(config.path, self._options.cwd) if config.path else "pytest's defaults"
                 )
-                name = f"{shown} on {'CI' if environment == 'CI' else 'a laptop'}" if config.path else shown
+                name = f"{shown} {'on' if environment == 'CI' else 'outside'} CI" if config.path else shown
                 launch = Launch(name, config.path or None, config.folder, UNSET, ENVIRONMENTS[environment])
                 yield self._build(launch, config, [], files)
 
