@@ -42,7 +42,7 @@ class ResultsKeyedByTitle(Rule):
 
     - The key is `test.id` or the test itself.
     - The results are grouped or counted.
-    - Each suite of the tree gets an object of its own for its `tests`.
+    - The results are nested by each part of the title's path, or by each suite of the tree.
     - The key is more than a title, a config registers the reporter, and no two of its tests share the key.
     """
 
@@ -61,7 +61,7 @@ class ResultsKeyedByTitle(Rule):
                 holds_result = any(kind not in key for kind in kinds(store.value))
                 if not (store.outlives_loop and is_by_test and holds_result) or store.may_merge:
                     continue
-                confused = reporter.confuses(store.key, store, titles_repeat=True)
+                confused = reporter.confuses_in(store)
                 if lacking := [axis for axis in confused if axis != "retry"]:
                     yield Finding(
                         site=store.site,

@@ -247,6 +247,7 @@ def note_keyed_store(m: Machine, container: Value, key: Hole | Op, value: Value,
     store.may_merge = builds_on_entry or is_group or (was_looked_up and _may_take_more(m, value))
     loop = next((region for region in m.regions if region.repeats), None)
     store.outlives_loop = not isinstance(container, Store) or loop in m.regions_since(container.born)
+    store.within = container if isinstance(container, (Hole, Op)) else None
     m.record(store, m.site(node))
     if is_by_name(key):
         m.state(KeyedByName).containers[store] = container

@@ -16,7 +16,7 @@ from pwlint.schedule.schedule import Schedule
 from pwlint.summary.effects import AnyEffect, Effect, FileEffect, KeyedStore, RecordEffect, Region
 from pwlint.summary.file_summary import Routine
 from pwlint.summary.operators import substitute
-from pwlint.summary.terms import Hole, Op, Term, concat, holes, kinds, operations, truth
+from pwlint.summary.terms import Hole, Op, Term, concat, holes, kinds, operation, operations, truth
 from pwlint.workspace.versions import Feature, Version, has_feature
 
 E = TypeVar("E", bound=Effect)
@@ -107,6 +107,11 @@ class Reporter:
             if axis in found and (sees_retries or axis != "retry")
         ]
 
+    def confuses_in(self, store: KeyedStore) -> list[str]:
+        """The same for the key of a store, with the keys that lead to its container."""
+        keys = operation("list", [*_keys_to(store.within), store.key])
+        return self.confuses(store.key if store.within is None else keys, store, titles_repeat=True)
+
     def exports(self) -> Iterator[Export]:
         for effect in self._effects:
             destination, content = _transfer(effect)
@@ -157,6 +162,15 @@ class Reporter:
         if "results" in counted and "testId" in named_by:
             return True
         return "attempts" in counted or (is_grouped and bool(counted or any(operations(content, "entry"))))
+
+
+def _keys_to(container: Term) -> list[Term]:
+    """A container that is not in view stands for itself, and may be another one in each pass."""
+    if isinstance(container, Op) and container.name == "entry":
+        return [container.args[1]]
+    if isinstance(container, Op) and container.name == "get":
+        return [*_keys_to(container.args[0]), container.args[1]]
+    return [container]
 
 
 def _is_for_one_suite(effect: Effect) -> bool:

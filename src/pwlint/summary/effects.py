@@ -256,6 +256,7 @@ class KeyedStore(Effect, kw_only=True):
     than the outermost loop. `names_read` are the only entries that are read, where that is known.
     `skips_at` is the test by which a repeated key's item is passed over, and `value` is then that item.
     `picks_at` is the loop that takes one item from each group.
+    `within` is the container, if that is itself an entry or is not in view.
     """
 
     key: Term
@@ -267,6 +268,7 @@ class KeyedStore(Effect, kw_only=True):
     names_read: tuple[str, ...] | None = None
     skips_at: Site | None = None
     picks_at: Site | None = None
+    within: Term = None
 
 
 class Call(Effect, kw_only=True):
