@@ -11,7 +11,7 @@ from pwlint.catalog.observations import note_subscript
 from pwlint.catalog.registry import Invocation, calls, guesses, methods
 from pwlint.interpreter.calls import call, call_back, get_member
 from pwlint.interpreter.convert import is_symbolic, to_term
-from pwlint.interpreter.expressions import SPREAD, condition_term, spread_into
+from pwlint.interpreter.expressions import SPREAD, condition_term, set_from_outside, spread_into
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keyed import NAMES_ONLY, is_by_name, note_read, note_test, note_use
 from pwlint.interpreter.loops import as_array, entries_of, for_each
@@ -112,7 +112,9 @@ def assign(c: Invocation, target: Value, sources: Sequence[Value]) -> Value:
     def take(source: Value, index: Value = None) -> None:
         if isinstance(source, Foreign) and source.key == SPREAD and source.args:
             for_each(c.m, source.args[0], c.node, take)
-        members = c.m.library.own_members(c.m, source) if isinstance(source, Foreign) else {}
+        members: dict[str, Value] = {}
+        if isinstance(source, Foreign) and isinstance(target, Store):
+            members = c.m.library.own_members(c.m, source) | set_from_outside(c.m, target, source)
         for key, value in list((source.slots if isinstance(source, Obj) else members).items()):
             if isinstance(target, Obj) and isinstance(key, str):
                 c.m.shared.note_assignment(target, key, c.node)

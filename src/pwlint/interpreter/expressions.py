@@ -231,7 +231,19 @@ def spread_into(m: Machine, target: Obj, source: Value) -> None:
             if isinstance(value, SCALARS) and m.routine is not m.loading:
                 target.slots[key] = m.unknown()
         if type(source) is Foreign:
-            target.slots.update(m.library.own_members(m, source))
+            target.slots.update(m.library.own_members(m, source) | set_from_outside(m, target, source))
+
+
+def set_from_outside(m: Machine, target: Store, source: Foreign) -> dict[str, Value]:
+    """A module's defaults, once `process.env` is laid over them. Each yields to the variable of its name."""
+    found: dict[str, Value] = {}
+    if source is m.shared.environment and source is not target and m.routine is m.loading:
+        for key, default in list(target.slots.items()):
+            if isinstance(key, str) and isinstance(default, SCALARS):
+                variable = get_member(m, source, key)
+                is_set = _keeps_left(m, "??", variable)
+                found[key] = default if is_set is False else merge(m, is_set, variable, default)
+    return found
 
 
 def _object(m: Machine, node: ir.ObjectLiteral, scope: Scope) -> Value:
