@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from pwlint.ci.arithmetic import let, number_in
 from pwlint.ci.copies import copy_of
 from pwlint.ci.frames import Frame
 from pwlint.ci.launcher_table import NEVER_START
@@ -24,6 +25,7 @@ _MOST_COMMANDS = 2000
 """Past this number a command is not run a second time."""
 _MOST_WITHOUT_REPEATS = 8000
 _DEEPEST_SCRIPT = 12
+_MOST_PASSES = 8
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _QUIET = frozenset("echo printf sleep true : cat ls set cd pushd popd shift trap".split())
 _CHANGES_THE_SHELL = frozenset("cd pushd popd set shift exit return break continue [ [[ test".split())
@@ -41,6 +43,11 @@ def _only_gathers(body: Shell, copy: Command) -> bool:
     """Whether a loop does nothing but copy to one place. Others may use the files between passes."""
     is_alone = body is copy or (isinstance(body, Compound) and body.parts == (copy,))
     return is_alone and all(isinstance(part, str) for part in copy.words[-1])
+
+
+def _counters(before: dict[str, list[str]], after: dict[str, list[str]]) -> list[str]:
+    changed = (name for name in before if name.isidentifier() and after.get(name) != before[name])
+    return [name for name in changed if number_in(after.get(name, [])) is not None]
 
 
 class Terminal:
@@ -205,10 +212,17 @@ class Terminal:
         name, *values = frame.expand(node.words) or [""]
         is_known = node.kind == "for" and bool(values) and all(map(is_settled, values))
         status: Status = 0
-        for value in (
-            [*values[:7], *values[7:][-1:]] if is_known else [marker(f"{name}{index}") for index in range(2)]
+        verdict: Status = None
+        counters: list[str] = []
+        passes = [*values[: _MOST_PASSES - 1], *values[_MOST_PASSES - 1 :][-1:]]
+        for index, value in enumerate(
+            passes if is_known else [marker(f"{name}{n}") for n in range(_MOST_PASSES)]
         ):
+            # Two passes stand for all, unless the loop goes on for certain and counts towards its end.
+            if index >= 2 and not is_known and (verdict is None or not counters):
+                break
             frame.variables[name] = [value]
+            before = dict(frame.variables)
             if node.kind != "for":
                 verdict = self._run(node.parts[0], frame, is_tested=True)
                 if verdict is not None and bool(verdict) == (node.kind == "while"):
@@ -220,6 +234,11 @@ class Terminal:
                     return 0
                 if leave.word != "continue":
                     raise
+            counters = _counters(before, frame.variables)
+        if not is_known or len(values) > _MOST_PASSES:
+            # A pass that is not followed counts on, and may be the one that gives up.
+            frame.variables.update({counter: [marker(counter)] for counter in counters})
+            self.may_exit |= self.has_failed and (bool(counters) or verdict is not None)
         return status if is_known else None
 
     def _command(self, node: Command, frame: Frame, is_tested: bool) -> Status:
@@ -275,6 +294,8 @@ class Terminal:
             return self._function(frame.functions[name], args, frame, is_tested)
         if name in ("[", "[[", "test"):
             return status_of_test([arg for arg in args if arg not in ("]", "]]")])
+        if name == "let" and args and None not in (values := [let(arg, frame.variables) for arg in args]):
+            return int(values[-1] == 0)
         if name in ("cd", "pushd") and args:
             frame.pushed += (frame.cwd,) * (name == "pushd")
             is_back = args[0] == "-"

@@ -21,12 +21,16 @@ _VARIABLE = re.compile(r"\$(?:(\w+|[?@*])|\{(\w+|[?@*])(?:\[([@*0-9])\])?(?::?-(
 
 
 class Variable(NamedTuple):
-    """An empty name stands for text that cannot be known. `alternate` replaces a value that is not empty."""
+    """An empty name stands for text that cannot be known. `alternate` replaces a value that is not empty.
+
+    `arithmetic` is the text between `$((` and `))`.
+    """
 
     name: str
     default: str | None = None
     is_quoted: bool = False
     alternate: Word | None = None
+    arithmetic: str = ""
 
 
 Word: TypeAlias = tuple[str | Variable, ...]
@@ -95,6 +99,8 @@ def _word(node: Node, is_quoted: bool = False) -> Word:
         lead = text[: len(text) - len(text.lstrip())]
         default = found[4].strip("\"'") if found and found[4] is not None else None
         return lead, Variable(found[1] or found[2] if found else "", default, is_quoted)
+    if node.type == "arithmetic_expansion":
+        return (Variable("", None, is_quoted, arithmetic=text.strip()[3:-2]),)
     if node.type == "command_substitution":
         lead = text[: len(text) - len(text.lstrip())]
         if beside := _BESIDE_SCRIPT.fullmatch(text.strip()):
@@ -171,7 +177,7 @@ def _lower(node: Node, depth: int) -> Shell:
     if depth > DEEPEST_NESTING:
         return Compound("too deep", (), line)
     if node.children and node.children[0].type == "((":
-        return Command(((Variable(""),),), (), line)
+        return Command((("let",), (_text(node)[2:-2],)), (), line)
     match node.type:
         case "command" | "declaration_command" | "variable_assignment" | "variable_assignments":
             parts = [node] if node.type == "variable_assignment" else named
