@@ -58,6 +58,27 @@ def quoted(path: str, text: str, *, masks_all: bool = False) -> str:
     return masked("\n".join(_settings(text.split("\n"), is_json=path.endswith(".json"))))
 
 
+class MaskedLine(str):
+    """A line in which the stars at the indexes `covered` are not the author's."""
+
+    covered: frozenset[int]
+
+
+def quoted_lines(path: str, text: str) -> list[str]:
+    """Without their endings. Those in which something was masked are `MaskedLine`s."""
+    written, lines = _lines(text), _lines(quoted(path, text))
+    for number, (before, line) in enumerate(zip(written, lines, strict=False)):
+        if line != before:
+            lines[number] = marked = MaskedLine(line)
+            marked.covered = frozenset(at for at, shown in enumerate(line) if shown != before[at : at + 1])
+    return lines
+
+
+def _lines(text: str) -> list[str]:
+    # Not splitlines(), which also breaks at form feeds and would shift the line numbers.
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
+
+
 def _token(match: re.Match[str], masks_all: bool) -> str:
     token = match[0]
     if match[1]:

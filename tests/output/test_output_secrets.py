@@ -242,3 +242,24 @@ def test_quoted_source_holds_none_and_keeps_its_columns(path, text):
 
     assert canaries(shown) == set()
     assert list(map(len, shown.split("\n"))) == list(map(len, text.split("\n")))
+
+
+@pytest.mark.parametrize(
+    ("line", "has_note"),
+    [
+        ("const password = 'canary';", True),
+        ("const pin = '12';", True),
+        ("console.log('*** done ***');", False),
+        ("const password = '******';", False),
+    ],
+)
+def test_the_note_on_stars_comes_only_with_masked_text(line, has_note, tmp_path, monkeypatch, capsys):
+    spec = f"import {{ test }} from '@playwright/test';\n{line}\ntest.only('a', () => {{}});\n"
+    (tmp_path / "a.spec.ts").write_text(spec)
+    monkeypatch.chdir(tmp_path)
+    main(["check", "--no-cache", "--select", "focused-test", "--output-format", "full"])
+    shown = capsys.readouterr().out
+
+    assert "focused-test" in shown
+    assert "canary" not in shown
+    assert ("stars cover" in shown) is has_note

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from io import StringIO
@@ -15,7 +15,7 @@ from pwlint.options import Options
 from pwlint.output.formats import FORMATS, RuleHelp, write_report
 from pwlint.output.totals import closing_lines, what_was_not_checked
 from pwlint.output.wording import counted, log_line
-from pwlint.quoting import quoted
+from pwlint.quoting import quoted_lines
 from pwlint.report import Report
 from pwlint.settings.model import Settings
 from pwlint.workspace.paths import join
@@ -77,13 +77,11 @@ def open_output(path: str) -> Iterator[TextIO]:
     write_file(path, text.getvalue().encode(errors="backslashreplace"))
 
 
-def source_lines(options: Options, path: str) -> list[str]:
+def source_lines(options: Options, path: str) -> Sequence[str]:
     """With secrets masked."""
     file = join(options.cwd, path)
     try:
         content = options.overlays[file] if file in options.overlays else Path(file).read_bytes()
     except OSError:
         return []  # Gone since it was checked; the finding still stands.
-    text = quoted(path, as_read(content).decode(errors="replace"))
-    # Not splitlines(), which also breaks at form feeds and would shift the line numbers.
-    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
+    return quoted_lines(path, as_read(content).decode(errors="replace"))

@@ -55,6 +55,8 @@ class Excerpt:
         self._digits = digits
         self._width = max(_NARROWEST_SOURCE, width - len(gutter(digits)) - 2 * self._lane_count)
         self._encoding = encoding
+        self.is_masked = False
+        """Whether the rows so far show text that was masked."""
 
     def rows(self) -> Iterator[Text]:
         previous = None
@@ -88,6 +90,7 @@ class Excerpt:
             yield self._source_row(number, LineView(line, 0, self._width, self._encoding))
 
     def _source_row(self, number: int, view: LineView) -> Text:
+        self.is_masked |= view.is_masked
         return gutter(self._digits, number) + self._bars() + view.text
 
     def _marks(self, number: int) -> list[_Mark]:

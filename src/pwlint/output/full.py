@@ -48,7 +48,7 @@ def _rows(
     labels += [Label(place, FRAME, is_primary=False) for place in finding.related[:MOST_RELATED_PLACES]]
     digits = len(str(max(label.place.end_line for label in labels) + 1))
 
-    has_stars = False
+    is_masked = False
     for path in dict.fromkeys(label.place.path for label in labels):
         in_file = [label for label in labels if label.place.path == path]
         first = in_file[0]
@@ -57,9 +57,9 @@ def _rows(
         yield gutter(digits)
         lines = source_lines(path)
         if all(1 <= label.place.line <= len(lines) for label in in_file):
-            rows = list(Excerpt(lines, in_file, digits, width, encoding).rows())
-            has_stars |= any("***" in row.plain for row in rows)
-            yield from rows
+            excerpt = Excerpt(lines, in_file, digits, width, encoding)
+            yield from excerpt.rows()
+            is_masked |= excerpt.is_masked
         else:
             for label in in_file:
                 yield gutter(digits) + f"{_position(label.place)}  {printable(label.place.message)}"
@@ -68,7 +68,7 @@ def _rows(
     footer = (f"{'':{digits}} = ", FRAME)
     if (hidden := len(finding.related) - MOST_RELATED_PLACES) > 0:
         yield Text.assemble(footer, f"and {counted(hidden, 'more place')}")
-    if has_stars:
+    if is_masked:
         yield Text.assemble(footer, ("note", "bold"), ": stars cover text that may be a secret")
     for title, (text, *rest) in remarks(finding):
         yield Text.assemble(footer, (title, "bold"), f": {printable(text)}")

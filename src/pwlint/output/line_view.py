@@ -5,6 +5,7 @@ from __future__ import annotations
 from rich.cells import cell_len
 
 from pwlint.output.wording import printable
+from pwlint.quoting import MaskedLine
 
 _CUT = "..."
 _TAB = "    "
@@ -30,6 +31,10 @@ class LineView:
     def text(self) -> str:
         tail = _CUT if self._end < len(self._line) else ""
         return self._lead + self._spelt(self._line[self._start : self._end]) + tail
+
+    @property
+    def is_masked(self) -> bool:
+        return isinstance(self._line, MaskedLine) and any(map(self.shows, self._line.covered))
 
     def shows(self, index: int) -> bool:
         return self._start <= index and (index < self._end or self._end == len(self._line))
