@@ -165,15 +165,9 @@ def _placed(effect: RecordEffect, call: PlaywrightCall, method: str, host: Term,
         (call.chain[-1], call.chain[:-1]) if call.is_passed and call.chain else (call.site, call.chain)
     )
     shown = describe(joined(segments_of(effect.collection))).replace(describe(OWN_VALUE), "<id>")
-    placed = replace(effect, site=site, chain=chain, host=host, login=login, evidence=f"`{method} {shown}`")
-    placed.callee, placed.regions, placed.serial, placed.phase = (
-        call.callee,
-        call.regions,
-        call.serial,
-        call.phase,
-    )
-    placed.assertions, placed.last_assertion = call.assertions, call.last_assertion
-    placed.fatal_assertions = call.fatal_assertions
+    placed = call.place(replace(effect, host=host, login=login, evidence=f"`{method} {shown}`"))
+    # The call that passed a name may have passed another than the request has.
+    placed.site, placed.chain, placed.named_at = site, chain, None
     # What a page loads goes into what the test then checks.
     placed.is_asserted = effect.action == "read" and call.kind != "request"
     if (target := effect.target) and target.extent == "setting" and is_write(effect) and not target.noun:

@@ -405,13 +405,11 @@ class BrowserChange(Effect):
     is_replayable: ClassVar[bool] = True
 
 
-class Event(Effect):
-    """What `classify` turns into effects on application data. None is left in a summary."""
-
-    is_replayable: ClassVar[bool] = True
+class Act(Effect):
+    """Something that other effects are derived from."""
 
     def place(self, effect: E) -> E:
-        """Puts the effect where the event happened."""
+        """Puts the effect where this happened."""
         effect.site, effect.callee, effect.chain, effect.regions = (
             self.site,
             self.callee,
@@ -423,6 +421,12 @@ class Event(Effect):
         effect.fatal_assertions = self.fatal_assertions
         effect.named_at, effect.info = self.named_at, self.info
         return effect
+
+
+class Event(Act):
+    """What `classify` turns into effects on application data. None is left in a summary."""
+
+    is_replayable: ClassVar[bool] = True
 
 
 AnyEffect: TypeAlias = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, TypeAlias
 
-from pwlint.summary.effects import Effect
+from pwlint.summary.effects import Act, Effect
 from pwlint.summary.terms import Term
 
 CallKind: TypeAlias = Literal["navigation", "action", "request", "check"]
@@ -12,7 +12,7 @@ Need: TypeAlias = Literal["", "rows", "name", "control"]
 """What a call needs of a page: the number or order of its rows, a record by its name, or only a control."""
 
 
-class PlaywrightCall(Effect, kw_only=True):
+class PlaywrightCall(Act, kw_only=True):
     """It has the serial of the effects that were inferred from it. `count` is an exact number of rows.
 
     `is_passed` says that the function around the call was given the locator or the path.
