@@ -256,6 +256,7 @@ class KeyedStore(Effect, kw_only=True):
     than the outermost loop. `names_read` are the only entries that are read, where that is known.
     `skips_at` is the test by which a repeated key's item is passed over, and `value` is then that item.
     `picks_at` is the loop that takes one item from each group.
+    `within` is the container, if that is itself an entry or is not in view.
     """
 
     key: Term
@@ -267,6 +268,7 @@ class KeyedStore(Effect, kw_only=True):
     names_read: tuple[str, ...] | None = None
     skips_at: Site | None = None
     picks_at: Site | None = None
+    within: Term = None
 
 
 class Call(Effect, kw_only=True):
@@ -403,13 +405,11 @@ class BrowserChange(Effect):
     is_replayable: ClassVar[bool] = True
 
 
-class Event(Effect):
-    """What `classify` turns into effects on application data. None is left in a summary."""
-
-    is_replayable: ClassVar[bool] = True
+class Act(Effect):
+    """Something that other effects are derived from."""
 
     def place(self, effect: E) -> E:
-        """Puts the effect where the event happened."""
+        """Puts the effect where this happened."""
         effect.site, effect.callee, effect.chain, effect.regions = (
             self.site,
             self.callee,
@@ -421,6 +421,12 @@ class Event(Effect):
         effect.fatal_assertions = self.fatal_assertions
         effect.named_at, effect.info = self.named_at, self.info
         return effect
+
+
+class Event(Act):
+    """What `classify` turns into effects on application data. None is left in a summary."""
+
+    is_replayable: ClassVar[bool] = True
 
 
 AnyEffect: TypeAlias = (
