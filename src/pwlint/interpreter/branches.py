@@ -27,23 +27,19 @@ class Outcome(Struct):
 
 def attempt(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
     """Runs the body inside the regions, then takes back what it wrote to older cells."""
-    saved = m.heap.journal, m.heap.journal_born, m.regions
-    m.heap.journal, m.heap.journal_born = {}, m.tick()
-    m.regions += tuple(regions)
+    heap, outer = m.heap, m.regions
+    journal, journal_born = heap.journal, heap.journal_born
+    writes = heap.journal = {}
+    heap.journal_born = heap.serial = heap.serial + 1
+    m.regions = (*outer, *regions)
     jump = body()
-    writes: Journal = {}
-    for (store, key), before in m.heap.journal.items():
-        writes[store, key] = store.slots.get(key, ABSENT)
-        m.heap.count_write(store)
-        if before is ABSENT:
-            store.slots.pop(key, None)
-        else:
-            store.slots[key] = before
+    if writes:
+        heap.take_back(writes)
     inner = m.regions
-    m.heap.journal, m.heap.journal_born, m.regions = saved
+    heap.journal, heap.journal_born, m.regions = journal, journal_born, outer
     if regions:
         last = regions[-1]
-        last.end = m.tick()
+        last.end = heap.serial = heap.serial + 1
         if jump and not last.left:
             last.left, last.resumes = last.end, NEVER if jump == "throw" else last.end
             m.jumps.append((jump, last))
@@ -91,8 +87,10 @@ def branch(
     kinds: tuple[RegionKind, RegionKind] = ("branch", "branch"),
 ) -> str | None:
     first = m.region(kinds[0], node, condition)
-    second = Region(kinds[1], first.serial, first.site, negate(condition), arm=1)
     one = attempt(m, (first,), then)
+    if not (otherwise or one.jump or one.writes):
+        return None
+    second = Region(kinds[1], first.serial, first.site, negate(condition), 1)
     other = attempt(m, (second,), otherwise) if otherwise else Outcome(None, {}, (*m.regions, second))
     if "throw" in (one.jump, other.jump):
         survivor = other if one.jump == "throw" else one
@@ -196,7 +194,7 @@ def _same_client(one: Foreign, other: Foreign) -> Foreign | None:
 
 
 def _is_scalar(value: Value) -> bool:
-    return type(value) in SCALAR_TYPES or is_unknown(value)
+    return not value.is_known if type(value) is Foreign else type(value) in SCALAR_TYPES
 
 
 def _merge_objects(m: Machine, condition: Term, then: Value, otherwise: Value, depth: int) -> Value:

@@ -104,9 +104,10 @@ def call_closure(
 ) -> Value:
     function, module = closure.node, closure.scope.module
     caller, file, regions, jumps = m.frame, m.file, m.regions, len(m.jumps)
-    if caller.depth >= DEEPEST_CALL:
+    depth = caller.depth
+    if depth >= DEEPEST_CALL:
         m.give_up(m.routine.site, f"calls nest more than {DEEPEST_CALL} deep")
-    if caller.depth >= DEEPEST_CALL or not m.step(node) or (caller.depth and _recurs(m, closure, args)):
+    if depth >= DEEPEST_CALL or not m.step(node) or (depth and _recurs(m, closure, args)):
         assume_awaited(m.array(args))
         return m.unknown()
     m.called[function] = m.file = module.path
@@ -117,9 +118,7 @@ def call_closure(
     if function.is_async and not function.is_generator:
         promise = Promise(None, (file, node.start, node.end))
     written, waiter = node if is_written else None, promise or caller.promise
-    frame = m.frame = Frame(
-        caller, function, written, file, args, born, closure.scope, caller.depth + 1, waiter
-    )
+    frame = m.frame = Frame(caller, function, written, file, args, born, closure.scope, depth + 1, waiter)
 
     scope = Scope(closure.scope, module, born)
     if not function.is_arrow and not function.takes_keywords:
@@ -129,7 +128,8 @@ def call_closure(
     if function.is_generator:
         scope.slots[YIELDED] = Arr((), born)
     if function.takes_keywords:
-        _bind_by_name(m, function.params, (*closure.bound, *args), scope)
+        if function.params:
+            _bind_by_name(m, function.params, (*closure.bound, *args), scope)
     elif function.params:
         _bind_parameters(m, function.params, args, scope)
     if function.name in _CONSTRUCTORS:
@@ -199,15 +199,21 @@ def has_thrown(result: Value) -> bool:
 def _bind_parameters(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value], scope: Scope) -> None:
     for index, param in enumerate(params):
         value = m.array(args[index:]) if param.is_rest else args[index] if index < len(args) else None
-        is_as_given = param.default is None and (param.annotation is None or not is_unknown(value))
+        is_as_given = param.default is None and (
+            param.annotation is None or type(value) is not Foreign or value.is_known
+        )
         if is_as_given and type(param.target) is ir.Name:
             scope.slots[param.target.id] = value
+        elif is_as_given:
+            bind(m, param.target, value, scope, True)
         else:
             _bind_part(m, param, value, scope, declares=True)
 
 
 def _bind_by_name(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value], scope: Scope) -> None:
-    for param, value in zip(params, arranged(m, params, args), strict=True):
+    values = arranged(m, params, args)
+    for index, param in enumerate(params):
+        value = values[index]
         if value is ABSENT:
             value = m.unknown() if param.default is None else evaluate(m, param.default, scope)
         if param.annotation is not None and type(value) is Foreign and not value.is_known:
@@ -246,15 +252,7 @@ def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bo
         owner = evaluate(m, target.owner, scope)
         set_member(m, owner, key_of(m, target.key, scope), value, target)
     elif type(target) is ir.ObjectPattern:
-        taken: list[Value] = []
-        for part in target.parts:
-            taken.append(key_of(m, part.key, scope))
-            if isinstance(value, Store) and (m.shared.leftovers or m.shared.first_reads is not None):
-                _note_taken(m, value, taken[-1], part)
-            if type(value) is Foreign and value is m.shared.environment and type(part.target) is ir.Name:
-                m.shared.note_environment_read(taken[-1], _span_of_name(m, part.target))
-            item = _rest_of(m, value, taken) if part.is_rest else get_member(m, value, taken[-1])
-            _bind_part(m, part, item, scope, declares)
+        _unpack(m, target, value, scope, declares)
     else:
         for index, element in enumerate(target.parts):
             if element is None:
@@ -266,6 +264,21 @@ def bind(m: Machine, target: ir.Target, value: Value, scope: Scope, declares: bo
             else:
                 item = value = m.unknown()  # So is whatever follows a rest in the middle.
             _bind_part(m, element, item, scope, declares)
+
+
+def _unpack(m: Machine, target: ir.ObjectPattern, value: Value, scope: Scope, declares: bool) -> None:
+    taken: list[Value] = []
+    for part in target.parts:
+        taken.append(key := part.key if type(part.key) is str else key_of(m, part.key, scope))
+        if (m.shared.leftovers or m.shared.first_reads is not None) and isinstance(value, Store):
+            _note_taken(m, value, key, part)
+        if type(value) is Foreign and value is m.shared.environment and type(part.target) is ir.Name:
+            m.shared.note_environment_read(key, _span_of_name(m, part.target))
+        item = _rest_of(m, value, taken) if part.is_rest else get_member(m, value, key)
+        if declares and type(part.target) is ir.Name and part.default is None and part.annotation is None:
+            scope.slots[part.target.id] = item
+        else:
+            _bind_part(m, part, item, scope, declares)
 
 
 def _note_taken(m: Machine, owner: Store, key: Value, part: ir.Binding) -> None:

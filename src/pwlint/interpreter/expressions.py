@@ -61,7 +61,7 @@ from pwlint.interpreter.values import (
 )
 from pwlint.source import Site
 from pwlint.summary.operators import apply, both, negate
-from pwlint.summary.terms import COUNTER, Hole, Op, Term, concat, is_nullish
+from pwlint.summary.terms import COUNTER, Hole, Op, Term, concat, is_nullish, truth as term_truth
 
 _MOST_ASSIGNMENTS = 32
 _LONG_LITERAL = 8
@@ -95,7 +95,7 @@ def _template(m: Machine, node: ir.Template, scope: Scope) -> Value:
         value = part.value if type(part) is ir.Const else evaluate(m, part, scope)
         if type(value) is Obj and ("toString" in value.slots or (value.cls and value.cls.method("toString"))):
             value = call_method(m, value, "toString", (), _span_of(m, part))
-        parts.append(to_term(m, value, 1))
+        parts.append(value if type(value) is str else to_term(m, value, 1))
     return concat(parts)
 
 
@@ -177,7 +177,7 @@ def _call(m: Machine, node: ir.Call, scope: Scope) -> Value:
             return _call_super(m, node, key_of(m, callee.key, scope), scope)
         else:
             owner = scope.slots[written.id] if written.id in scope.slots else _name(m, written, scope)
-        key = callee.key if isinstance(callee.key, str) else evaluate(m, callee.key, scope)
+        key = callee.key if type(callee.key) is str else key_of(m, callee.key, scope)
         args = _arguments(m, node.args, scope, node) if node.args else ()
         if type(key) is str and (key not in owner.slots if type(owner) is Foreign else type(owner) in _BARE):
             return m.library.method(m, owner, key, args, node)
@@ -185,8 +185,8 @@ def _call(m: Machine, node: ir.Call, scope: Scope) -> Value:
     if type(callee) is ir.Name:
         if callee.id == "super":
             return _call_super(m, node, None, scope)
-        if operator := m.library.operators.get(callee.id):
-            return operator(m, _arguments(m, node.args, scope, node), node)
+        if callee.id in m.library.operators:
+            return m.library.operators[callee.id](m, _arguments(m, node.args, scope, node), node)
     function = EVALUATORS[type(callee)](m, callee, scope)
     return call(m, function, _arguments(m, node.args, scope, node) if node.args else (), node)
 
@@ -263,12 +263,12 @@ def _object(m: Machine, node: ir.ObjectLiteral, scope: Scope) -> Value:
             spread_into(m, built, evaluate(m, entry.value, scope))
         elif type(entry.value) is ir.Const and type(entry.key) is str:
             built.slots[entry.key] = entry.value.value
-        elif isinstance(entry.key, str):
+        elif type(entry.key) is str:
             value = built.slots[entry.key] = EVALUATORS[type(entry.value)](m, entry.value, scope)
             if entry.is_getter and type(value) is Closure:
                 value.is_getter = True
         else:
-            key = slot_key(m, built, evaluate(m, entry.key, scope))
+            key = slot_key(m, built, key_of(m, entry.key, scope))
             value = built.slots[key] = evaluate(m, entry.value, scope)
             if isinstance(key, (Hole, Op)):
                 built.is_open = True
@@ -317,7 +317,7 @@ def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
         if type(owner) is Foreign:
             owner.mark = None
         return True
-    value = evaluate(m, node.operand, scope)
+    value = EVALUATORS[type(node.operand)](m, node.operand, scope)
     if node.op == "!":
         return negate(condition_term(m, value))
     if node.op == "void":
@@ -335,6 +335,10 @@ def _unary(m: Machine, node: ir.Unary, scope: Scope) -> Value:
 
 
 def condition_term(m: Machine, value: Value) -> Term:
+    if type(value) is Op or type(value) is Hole:
+        return term_truth(value) or value
+    if type(value) is bool or value is None:
+        return bool(value)
     if m.library.empty_is_false and (size := size_of(m, value)) is not None:
         return both(m.heap.may_be_absent.get(value) or True, bool(size) if isinstance(size, int) else size)
     verdict = truth(value)
@@ -468,6 +472,13 @@ def _assign(m: Machine, node: ir.Assign, scope: Scope) -> Value:
         owner, key = holder_of(target.id, scope), target.id
     else:
         owner, key = evaluate(m, target.owner, scope), key_of(m, target.key, scope)  # type: ignore[assignment]
+        if type(owner) is Obj and type(key) is str and not node.op and owner.born > m.heap.routine_born > 0:
+            # Most assignments fill in an object of the routine's own, which no other routine can see.
+            value = EVALUATORS[type(node.value)](m, node.value, scope)
+            set_member(m, owner, key, value, node)
+            if type(value) is Promise:
+                excuse(m, value)
+            return value
     if isinstance(owner, Store) and (node.op or type(node.value) is ir.Binary):
         forget_shared_counter(m, owner, key)
     before = None

@@ -106,6 +106,17 @@ class Heap:
         else:
             store.slots[key] = value
 
+    def take_back(self, journal: Journal) -> None:
+        """Afterwards, the journal holds what had been written."""
+        for cell, before in journal.items():
+            store, key = cell
+            journal[cell] = store.slots.get(key, ABSENT)
+            self.count_write(store)
+            if before is ABSENT:
+                store.slots.pop(key, None)
+            else:
+                store.slots[key] = before
+
     def resize(self, array: Arr, items: Sequence[Value], maybes: Sequence[Maybe]) -> None:
         self.oldest_change = min(self.oldest_change, array.born)
         self.count_write(array)

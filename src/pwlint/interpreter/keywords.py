@@ -16,14 +16,14 @@ def split(args: Sequence[Value]) -> tuple[Sequence[Value], Keywords]:
     return (args[:-1], last) if type(last) is Keywords else (args, Keywords({}, 0))
 
 
-def arranged(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value]) -> list[Value]:
+def arranged(m: Machine, params: Sequence[ir.Binding], args: Sequence[Value]) -> Sequence[Value]:
     """The value of each parameter, or ABSENT where the caller gave none."""
-    if len(args) == len(params) and not (args and type(args[-1]) is Keywords):
+    if len(args) <= len(params) and not (args and type(args[-1]) is Keywords):
         for param in params:
             if param.is_rest:
                 break
         else:
-            return list(args)
+            return args if len(args) == len(params) else [*args, *[ABSENT] * (len(params) - len(args))]
     positional, keywords = split(args)
     named = dict(keywords.slots)
     values: list[Value] = []
@@ -48,7 +48,8 @@ def evaluate_keywords(m: Machine, node: ir.Keywords, scope: Scope) -> Value:
     built = Keywords({}, m.heap.serial)
     built.literal = m.file, ir.ObjectLiteral(node.entries, node.start, node.end)
     for entry in node.entries:
-        value = EVALUATORS[type(entry.value)](m, entry.value, scope)
+        written = entry.value
+        value = written.value if type(written) is ir.Const else EVALUATORS[type(written)](m, written, scope)
         if type(entry) is ir.Entry:
             built.slots[entry.key] = value
         elif isinstance(value, Obj):

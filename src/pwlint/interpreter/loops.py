@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
 
 from pwlint.interpreter.branches import Body, Outcome, attempt, commit, condition_of, land, merge
 from pwlint.interpreter.convert import count_of, to_term
@@ -64,9 +65,10 @@ def any_pass(m: Machine, regions: Sequence[Region], body: Body) -> Outcome:
     assertions, jumps, results = m.routine.assertions, len(m.jumps), len(m.frame.results)
     asserted = len(m.asserted)
     outcome = attempt(m, regions, body)
-    repeats = any(region.repeats for region in regions)
+    has_changed = outcome.writes or (m.heap.measured and len(m.heap.resized) > resized)
+    repeats = has_changed and any(region.repeats for region in regions)
     carried = _carried(m, outcome.writes) if repeats else {}
-    changed = (array for array, _, _ in m.heap.resized[resized:]) if repeats and m.heap.measured else ()
+    changed = [array for array, _, _ in m.heap.resized[resized:]] if repeats else ()
     growing = m.heap.measured.intersection(changed) - m.heap.growing
     if carried or growing:
         del m.routine.effects[effects:], m.promised[promised:], m.jumps[jumps:], m.frame.results[results:]
@@ -133,16 +135,12 @@ def entries_of(m: Machine, source: Value, node: Spanned, *, reads_values: bool =
     return m.array(pairs, [Maybe((loop,), m.array((m.unknown(), group.members if group else m.unknown())))])
 
 
-def _passes(m: Machine, array: Arr, node: Spanned) -> Iterator[Maybe]:
-    limit = unroll_limit(m)
-    if len(array.items) + len(array.maybes) <= limit:
-        yield from (Maybe((), item) for item in array.items)
-        yield from array.maybes
-        return
+def _one_pass_for_all(m: Machine, array: Arr, node: Spanned) -> Maybe:
+    """For a list that is too long to unroll."""
     assume_awaited(array)
     loop = m.region("loop", node, count_of(array))
     first, *_, last = array.values()
-    yield Maybe((loop,), merge(m, m.draw("index"), first, last) if first != last else m.unknown())
+    return Maybe((loop,), merge(m, m.draw("index"), first, last) if first != last else m.unknown())
 
 
 def for_each(m: Machine, source: Value, node: Spanned, visit: Visit) -> str | None:
@@ -150,7 +148,12 @@ def for_each(m: Machine, source: Value, node: Spanned, visit: Visit) -> str | No
     array = as_array(m, source, node)
     outer, jumps = m.regions, len(m.jumps)
     jump = None
-    for index, (regions, item) in enumerate(_passes(m, array, node)):
+    passes: Sequence[tuple[Sequence[Region], Value]]
+    if len(array.items) + len(array.maybes) > unroll_limit(m):
+        passes = [_one_pass_for_all(m, array, node)]
+    else:
+        passes = [*zip(repeat(()), array.items), *array.maybes]
+    for index, (regions, item) in enumerate(passes):
         if not m.step(node):
             assume_awaited(array)
             break
@@ -178,7 +181,7 @@ def run_pass(m: Machine, body: Body) -> str | None:
     """One certain pass. An arm that may have left the loop still bounds the later passes."""
     regions, jumps = m.regions, len(m.jumps)
     jump = body()
-    if any(kind == "continue" for kind, _ in m.jumps[jumps:]):
+    if len(m.jumps) > jumps and any(kind == "continue" for kind, _ in m.jumps[jumps:]):
         m.regions = regions
         land(m, jumps, "continue")
         return None

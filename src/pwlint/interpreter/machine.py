@@ -28,6 +28,7 @@ from pwlint.interpreter.values import (
     Store,
     Value,
 )
+from pwlint.source import Site
 from pwlint.summary.effects import Effect, Region, RegionKind
 from pwlint.summary.terms import DrawnKind, Hole, Op, Term
 
@@ -155,7 +156,8 @@ class Machine(Recorder):
         return Promise(value, (self.file, node.start, node.end))
 
     def region(self, kind: RegionKind, node: Spanned, condition: Term = True) -> Region:
-        region = Region(kind, self.tick(), self.site(node), condition)
+        self.heap.serial += 1
+        region = Region(kind, self.heap.serial, Site(self.file, node.start, node.end), condition)
         if self.sites.is_thorough and kind in ("branch", "try", "catch"):
             self.sites.guards.choices[region.serial] = region.site, node
         return region

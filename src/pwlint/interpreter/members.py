@@ -173,7 +173,7 @@ def too_many(m: Machine, node: Spanned) -> Maybe:
 
 
 def push(m: Machine, array: Arr, values: list[Value]) -> None:
-    regions = m.regions_since(array.born)
+    regions = m.regions_since(array.born) if m.regions else ()
     if len(array.items) + len(array.maybes) > LONGEST_ARRAY:
         assume_awaited(m.array(values))
     elif regions:
@@ -201,6 +201,10 @@ def open_up(m: Machine, value: Obj) -> None:
 
 
 def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned) -> None:
+    if type(owner) is Obj and type(key) is str:
+        m.heap.write(owner, key, value)
+        note_use(m, (value,), is_read=False)
+        return
     if type(owner) is Arr:
         if key == "length" and value == 0 and not m.regions_since(owner.born):
             assume_awaited(owner)

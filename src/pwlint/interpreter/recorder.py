@@ -92,7 +92,7 @@ class Recorder:
 
     def regions_since(self, born: int) -> tuple[Region, ...]:
         """The open regions that a value made at `born` was not made in."""
-        return tuple(region for region in self.regions if max(region.serial, region.end) > born)
+        return tuple([region for region in self.regions if region.serial > born or region.end > born])
 
     def step(self, node: Spanned) -> bool:
         """Counts one call or pass, and says whether the budget allows it."""

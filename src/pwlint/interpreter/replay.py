@@ -304,7 +304,7 @@ def _recorded(
     outer_calls, promises, found = m.frame.chain(), dict(m.promised[before.promised :]), []
     for effect in effects:
         regions = effect.regions[len(m.regions) :]
-        if effect.named_at in outer_calls or any(region.serial not in made for region in regions):
+        if effect.named_at in outer_calls or (regions and any(each.serial not in made for each in regions)):
             return None
         is_late = None
         waiting = waiting_on(promises[effect]) if effect in promises else []
@@ -313,7 +313,7 @@ def _recorded(
                 return None
             is_late = starts_late(effect, promises[effect])
         own = replace(effect)
-        own.chain, own.regions = effect.chain[len(outer_calls) + 1 :], tuple(map(kept.region, regions))
+        own.chain, own.regions = effect.chain[len(outer_calls) + 1 :], kept.regions(regions)
         own.assertions -= before.assertions
         own.fatal_assertions -= before.asserted
         # The arguments of the next call are looked at anew.
@@ -374,7 +374,7 @@ def _repeat_effects(m: Machine, run: _Run, copies: Copy, call: Frame, result: Va
             copies.serial(recorded.serial),
             m.phase,
         )
-        effect.regions = (*m.regions, *map(copies.region, recorded.regions))
+        effect.regions = m.regions + copies.regions(recorded.regions) if recorded.regions else m.regions
         effect.assertions += routine.assertions
         effect.fatal_assertions += len(m.asserted)
         effect.last_assertion = recorded.last_assertion if recorded.fatal_assertions else asserted_at

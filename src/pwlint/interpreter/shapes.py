@@ -168,6 +168,9 @@ class Copy:
     def serial(self, old: int) -> int:
         return self._serials.get(old) or (old + self.shift if old in self._made else old)
 
+    def regions(self, old: tuple[Region, ...]) -> tuple[Region, ...]:
+        return tuple(map(self.region, old)) if old else ()
+
     def region(self, old: Region) -> Region:
         if old.serial not in self._made:
             return old
@@ -249,7 +252,7 @@ class Copy:
         copy = self._copies[old] = Arr((), self.serial(old.born))
         if old.maybes:
             copy.maybes = tuple(
-                Maybe(tuple(map(self.region, regions)), self.value(item)) for regions, item in old.maybes
+                Maybe(self.regions(regions), self.value(item)) for regions, item in old.maybes
             )
         copy.items, copy.literal = tuple(map(self.value, old.items)), old.literal
         return copy

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from pwlint import ir
-from pwlint.interpreter.branches import branch, land
+from pwlint.interpreter.branches import Body, branch, land
 from pwlint.interpreter.calls import bind, get_member, has_thrown, refine
 from pwlint.interpreter.context_managers import dispose, execute_with
 from pwlint.interpreter.convert import is_symbolic, to_term
@@ -26,6 +26,10 @@ _MOST_ENDLESS_YIELDS = 200
 
 def _run(m: Machine, node: ir.Stmt, scope: Scope) -> str | None:
     return EXECUTORS[type(node)](m, node, scope)
+
+
+def _bound(m: Machine, node: ir.Stmt, scope: Scope) -> Body:
+    return lambda: EXECUTORS[type(node)](m, node, scope)
 
 
 def _evaluate(m: Machine, node: ir.Evaluate, scope: Scope) -> str | None:
@@ -80,9 +84,9 @@ def _if(m: Machine, node: ir.If, scope: Scope) -> str | None:
         arm, dead = (node.then, node.otherwise) if condition else (node.otherwise, node.then)
         if dead:
             m.sites.pass_over(m, [dead], scope)
-        return _run(m, arm, scope) if arm else None
-    otherwise = partial(_run, m, node.otherwise, scope) if node.otherwise else None
-    return branch(m, condition, node, partial(_run, m, node.then, scope), otherwise)
+        return EXECUTORS[type(arm)](m, arm, scope) if arm else None
+    otherwise = _bound(m, node.otherwise, scope) if node.otherwise else None
+    return branch(m, condition, node, _bound(m, node.then, scope), otherwise)
 
 
 def _switch(m: Machine, node: ir.Switch, scope: Scope) -> str | None:
@@ -172,7 +176,7 @@ def _loop(m: Machine, node: ir.Loop, scope: Scope) -> str | None:
             passes = LONGEST_ARRAY + 1 if is_long and m.routine is m.loading else goes_on
             any_pass(m, [m.region("loop", node, passes)], partial(_any_pass, m, node, scope))
             break
-        jump = run_pass(m, partial(_run, m, node.body, scope))
+        jump = run_pass(m, _bound(m, node.body, scope))
         if jump:
             break
         scope = _next_scope(m, scope)

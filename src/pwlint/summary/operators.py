@@ -64,8 +64,12 @@ def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Term, Term], Ter
     return ordered
 
 
+def _is_joined(term: Term) -> bool:
+    return type(term) is Op and term.name == "concat"
+
+
 def _add(left: Term, right: Term) -> Term:
-    if any(isinstance(side, str) or (type(side) is Op and side.name == "concat") for side in (left, right)):
+    if type(left) is str or type(right) is str or _is_joined(left) or _is_joined(right):
         return concat((left, right))
     if isinstance(left, (Hole, Op)) or isinstance(right, (Hole, Op)):
         return operation("+", (left, right))
@@ -101,10 +105,11 @@ def _choose(condition: Term, then: Term, otherwise: Term) -> Term:
 
 def both(left: Term, right: Term) -> Term:
     """A condition that holds when both do."""
-    if truth(left) is False or truth(right) is False:
+    first, second = truth(left), truth(right)
+    if first is False or second is False:
         return False
-    if truth(left) or truth(right):
-        return right if truth(left) else left
+    if first or second:
+        return right if first else left
     return operation("and", (left, right))
 
 

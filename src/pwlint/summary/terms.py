@@ -235,12 +235,14 @@ def concat(parts: Iterable[Term]) -> Term:
         if type(part) is str:
             text += part
             continue
-        for piece in pieces(part):
-            if type(piece) is Hole or type(piece) is Op:
+        for piece in part.args if type(part) is Op and part.name == "concat" else (part,):
+            if type(piece) is str:
+                text += piece
+            elif type(piece) is Hole or type(piece) is Op:
                 joined += (text, piece) if text else (piece,)
                 text = ""
             else:
-                text += piece if isinstance(piece, str) else text_of(piece)
+                text += text_of(piece)
     last: Term = text if len(text) <= LONGEST_TEXT else Op("digest", (zlib.crc32(ascii(text).encode()),))
     if not joined:
         return last
