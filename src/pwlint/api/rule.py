@@ -6,6 +6,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from pwlint.api.suite import Suite
@@ -88,9 +89,14 @@ class Rule(ABC):
 
     @property
     def page(self) -> str:
-        summary, _, rest = (type(self).__doc__ or self.name).strip().partition("\n")
-        return f"{summary}\n{textwrap.dedent(rest)}".strip() + "\n"
+        return _page_of(type(self).__doc__ or self.name)
 
     @property
     def summary(self) -> str:
         return self.page.partition("\n")[0]
+
+
+@cache
+def _page_of(docstring: str) -> str:
+    summary, _, rest = docstring.strip().partition("\n")
+    return f"{summary}\n{textwrap.dedent(rest)}".strip() + "\n"

@@ -79,11 +79,8 @@ class Suite:
 
     def effects(self, kind: type[E]) -> Iterator[tuple[Routine, E]]:
         """Each effect of this kind, with the routine that performs it. No launch is involved."""
-        for recorded, pairs in self._table.effects.items():
-            if issubclass(recorded, kind):
-                yield from (
-                    (pair for pair in pairs if self._is_visible(pair[1])) if recorded is Call else pairs
-                )
+        found = self._visibility.of_kind(kind)
+        return (pair for pair in found if self._is_visible(pair[1])) if issubclass(Call, kind) else found
 
     def tests(self) -> list[DeclaredTest]:
         """Every test that is not skipped."""

@@ -10,7 +10,7 @@ from pwlint.catalog.call_sites import is_listener, note_sleep
 from pwlint.catalog.callbacks import follow_callback, run_listener
 from pwlint.catalog.data import AWAITING_LOOPS, PLAIN_LOOPS
 from pwlint.catalog.programs import note_pause
-from pwlint.catalog.registry import Invocation, calls, guesses, guesses_where, methods
+from pwlint.catalog.registry import Invocation, UnseenCall, calls, guesses, guesses_where, methods
 from pwlint.interpreter.branches import branch
 from pwlint.interpreter.calls import call_back, has_thrown
 from pwlint.interpreter.convert import settled
@@ -138,7 +138,12 @@ def _listen_to_node(c: Invocation) -> Value:
     return c.result()
 
 
-@guesses_where(lambda callee: callee.has_arguments)
+def _may_be_a_loop(callee: UnseenCall) -> bool:
+    name = callee.key or re.split("[/.]", callee.package)[-1]
+    return callee.has_arguments and bool(_EACH.fullmatch(name) or _EACH_OR_MAP.match(name))
+
+
+@guesses_where(_may_be_a_loop)
 def _iterate(c: Invocation) -> Value:
     """A package's loop either lets go of its callback's promises, or gives one promise for them all."""
     m, callbacks = c.m, c.callbacks()

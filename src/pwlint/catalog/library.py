@@ -316,6 +316,8 @@ def _as_test(m: Machine, package: Foreign) -> Foreign:
 
 
 def _kind_of(owner: Value) -> str:
+    if type(owner) is Foreign:
+        return ""
     if isinstance(owner, Obj):
         return "map" if owner.is_map else "object"
     if isinstance(owner, (Closure, Native)):

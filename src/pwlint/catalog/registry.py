@@ -14,6 +14,7 @@ from pwlint.interpreter.calls import get_member
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.naming import NameTexts, naming_call
+from pwlint.interpreter.recorder import Frame
 from pwlint.interpreter.values import Closure, Foreign, Obj, Promise, Spanned, Value
 from pwlint.source import Site
 from pwlint.summary.effects import AnyEffect, FileEffect, Work
@@ -100,15 +101,16 @@ class Invocation(Struct, eq=False):
         return self.m.record(event, Site(self.m.file, self.node.start, self.node.end), self.name)
 
     def _info_parameter(self) -> InfoParameter | None:
-        m, node = self.m, self.node
+        m, start = self.m, self.node.start
         file = m.file
-        for frame in reversed(m.frame.stack()):
+        frame: Frame | None = m.frame
+        while frame is not None:
             function = frame.function
-            if function and file == m.file and function.start <= node.start < function.end:
+            if function and function.start <= start < function.end and file == m.file:
                 for index, arg in enumerate(frame.args):
                     if type(arg) is Foreign and arg.name == "TestInfo":
                         return InfoParameter(Site(file, function.start, function.end), index)
-            file = frame.file
+            file, frame = frame.file, frame.caller
         return None
 
     def named_at(self, address: Term) -> Site | None:
@@ -225,9 +227,8 @@ def guesses_for(c: Invocation) -> list[Handler]:
 
 @lru_cache(maxsize=8192)
 def _guesses_for(name: str, key: str, package: str, holder: str, has_arguments: bool) -> list[Handler]:
-    return [
-        guess for test, guess in _BY_CALLEE if test(UnseenCall(name, key, package, holder, has_arguments))
-    ]
+    callee = UnseenCall(name, key, package, holder, has_arguments)
+    return [guess for test, guess in _BY_CALLEE if test(callee)]
 
 
 def order_guesses(*modules: ModuleType) -> None:

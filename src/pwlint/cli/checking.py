@@ -24,6 +24,7 @@ from pwlint.workspace.saving import as_saved
 
 if TYPE_CHECKING:
     from pwlint.engine.outcome import Outcome
+    from pwlint.workspace.files import Workspace
 
 
 def run_check(arguments: argparse.Namespace, options: Options) -> ExitCode:
@@ -61,7 +62,7 @@ def run_check(arguments: argparse.Namespace, options: Options) -> ExitCode:
     elif not arguments.verbose and (recalled := recall.load()):
         report, rules = recalled.report, recalled.rules
     else:
-        outcome = _examine(options, settings, is_verbose=arguments.verbose)
+        outcome = _examine(options, settings, is_verbose=arguments.verbose, workspace=recall.workspace)
         recall.store(outcome)
         report, rules = outcome.report, outcome.help
     is_unrelated = not changes_baseline and _is_unrelated(report, options)
@@ -80,12 +81,19 @@ def _writing_keys(arguments: argparse.Namespace) -> tuple[str, ...]:
 
 
 def _examine(
-    options: Options, settings: Settings, *, says_stale: bool = True, is_verbose: bool = False
+    options: Options,
+    settings: Settings,
+    *,
+    says_stale: bool = True,
+    is_verbose: bool = False,
+    workspace: Workspace | None = None,
 ) -> Outcome:
     from pwlint.engine.run import examine
 
     with ProgressBar(sys.stderr, color=settings.color) as bar:
-        outcome = examine(options, None if settings.quiet else bar.update, says_stale=says_stale)
+        outcome = examine(
+            options, None if settings.quiet else bar.update, says_stale=says_stale, workspace=workspace
+        )
     if is_verbose:
         from pwlint.cli.showing import verbose_lines
 

@@ -9,8 +9,9 @@ from typing import Literal, TypeAlias, TypeVar
 
 from pwlint.conflicts.accesses import Access, access
 from pwlint.conflicts.subjects import is_remote
-from pwlint.conflicts.uniqueness import fine_holes, names_a_test
+from pwlint.conflicts.uniqueness import names_a_test
 from pwlint.schedule.schedule import Schedule
+from pwlint.summary.coarseness import fine_holes
 from pwlint.summary.effects import Effect, RecordEffect
 from pwlint.summary.file_summary import UNSET, FileSummary, Routine, SignIn
 from pwlint.summary.services import BROWSER_BACKENDS, PRACTICE_SITES

@@ -158,7 +158,7 @@ class Places:
         return ((act.effect, act.target) for act in self._acts_on(noun, is_own=False))
 
     def added_nouns(self) -> list[str]:
-        """Those of new rows with no key, which `nouns` leaves out."""
+        """Those of new rows with no fixed key, which `nouns` leaves out."""
         return sorted({noun for _, routine in self.context.routines for noun in routine.added_nouns})
 
     def _acts_on(self, noun: str, is_own: bool) -> Iterator[_Act]:

@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 
 from pwlint.conflicts.context import LaunchContext
 from pwlint.conflicts.subjects import LAYER_OF, Subject, subject_of
-from pwlint.conflicts.uniqueness import fine_holes
 from pwlint.redaction import program_of
 from pwlint.schedule.executions import Execution
+from pwlint.summary.coarseness import fine_holes
 from pwlint.summary.effects import RecordEffect
 from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.services import PROGRAM, package_of, service_named

@@ -27,9 +27,9 @@ from pwlint.conflicts.unshared_files import unshared_files
 from pwlint.conflicts.variables import Variable, variables
 from pwlint.schedule.schedule import Schedule
 from pwlint.summary.effects import Effect, PoolPick, RecordEffect
-from pwlint.summary.file_summary import UNSET, Routine
+from pwlint.summary.file_summary import UNSET
 from pwlint.summary.terms import Term, describe, is_fresh, kinds
-from pwlint.summary.visibility import Visibility, effects_of
+from pwlint.summary.visibility import Visibility
 
 E = TypeVar("E", bound=Effect)
 R = TypeVar("R", bound=Resource[Any])
@@ -40,15 +40,7 @@ class Table:
         self._backend_contexts = [LaunchContext(schedule, visibility) for schedule in schedules]
         # Jobs that run at once have a machine each, and share only the backend.
         self._contexts = [context for context in self._backend_contexts if not context.launch.parallel_jobs]
-        self._visibility = visibility
         self._grouped: dict[type, Sequence[Resource[Any]]] = {}
-
-    @cached_property
-    def effects(self) -> dict[type, list[tuple[Routine, Any]]]:
-        by_type: dict[type, list[tuple[Routine, Any]]] = {}
-        for pair in self._visibility.ask_all(effects_of, Effect):
-            by_type.setdefault(type(pair[1]), []).append(pair)
-        return by_type
 
     def group(
         self,

@@ -16,8 +16,11 @@ from pwlint.engine.crashes import described
 from pwlint.engine.registry import rules_in
 from pwlint.options import UsageError
 from pwlint.report import SEVERITIES
-from pwlint.settings.requirements import plugin_entry_points
+from pwlint.settings.requirements import installations, plugin_entry_points
+from pwlint.workspace.cache import Cache
+from pwlint.workspace.files import Workspace
 
+_NONE_FOUND = "no plugins"
 _NAME = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 
 
@@ -26,6 +29,16 @@ class LocalPlugin(NamedTuple):
 
     rules: set[str]
     files: set[str]
+
+
+def may_be_installed(cache: Cache | None, workspace: Workspace) -> bool:
+    """Looking for plugins takes a fiftieth of a second, so the cache notes when there are none."""
+    installed = ascii(installations()).encode()
+    if cache and bytes(cache.load(_NONE_FOUND, workspace) or b"") == installed:
+        return False
+    if cache and not plugin_entry_points():
+        cache.store(_NONE_FOUND, {}, installed)
+    return True
 
 
 def add_installed(known: dict[str, Rule]) -> None:

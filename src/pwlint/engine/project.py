@@ -17,6 +17,7 @@ from pwlint.engine.directives import may_hold_comments, read_directives
 from pwlint.engine.findings import Cause, most_specific, one_per_origin, run_rule
 from pwlint.engine.fingerprints import Identities, Identity
 from pwlint.engine.inputs import refuse_replacing_input
+from pwlint.engine.plugins import may_be_installed
 from pwlint.engine.problems import reported_problems
 from pwlint.engine.recorded_runs import add_run
 from pwlint.engine.registry import load_rules
@@ -83,7 +84,8 @@ def check_project(
     named = [path if os.path.isdir(path) else parent(path) for path in options.paths]
     folders = {sources.workspace.root, *named, *map(parent, code)}
     finder = SettingsFinder(options)
-    rulebook = Rulebook(options, finder, folders)
+    may_have_installed = options.use_plugins and may_be_installed(summariser.cache, sources.workspace)
+    rulebook = Rulebook(options, finder, folders, may_have_installed=may_have_installed)
     coverage = Coverage(options, rulebook)
     settled = rulebook.analysis_options()
     analysis = analyse(sources, summariser, settled, progress, coverage.is_excluded)

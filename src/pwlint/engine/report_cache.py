@@ -34,6 +34,8 @@ class Recall:
         roots = {find_root(path) for path in options.paths or [options.cwd]}
         is_repeatable = options.use_cache and not options.overlays and not options.runs
         self._root = roots.pop() if len(roots) == 1 and is_repeatable else None
+        self.workspace: Workspace | None = None
+        """With the files that `load` has listed and read, for the run that follows."""
 
     def _salt(self, workspace: Workspace) -> str:
         return digest(ascii((self._options, installations(), workspace.files())).encode())
@@ -41,7 +43,7 @@ class Recall:
     def load(self) -> Recalled | None:
         if self._root is None:
             return None
-        workspace = Workspace(self._root, also=self._options.paths or [self._options.cwd])
+        workspace = self.workspace = Workspace(self._root, also=self._options.paths or [self._options.cwd])
         cache = cache_of(self._root, self._salt(workspace), self._options.cache_dir)
         payload = cache and cache.load(_KEY, workspace)
         return msgspec.msgpack.decode(payload, type=Recalled) if payload else None

@@ -60,8 +60,16 @@ class Policy(Struct, frozen=True):
 class Rulebook:
     """Loads the settings and plugins that govern `folders`. `rules` holds every rule, selected or not."""
 
-    def __init__(self, options: Options, finder: SettingsFinder, folders: Iterable[str]) -> None:
+    def __init__(
+        self,
+        options: Options,
+        finder: SettingsFinder,
+        folders: Iterable[str],
+        *,
+        may_have_installed: bool = True,
+    ) -> None:
         self._options = options
+        self._may_have_installed = may_have_installed
         self._finder = finder
         self.folders = sorted(folders)
         self._settings = list(dict.fromkeys(map(finder.for_folder, self.folders)))
@@ -87,7 +95,8 @@ class Rulebook:
             )
         if options.use_plugins:
             refuse_missing_plugins(plugin for found in self._settings for plugin in found.required_plugins)
-            plugins.add_installed(self.rules)
+            if self._may_have_installed:
+                plugins.add_installed(self.rules)
             local = () if self._skipped else (path for each in self._settings for path in each.plugins)
             for path in dict.fromkeys((*options.plugins, *local)):
                 self._local[path] = plugins.add_local(self.rules, path, options.cwd)

@@ -24,12 +24,21 @@ def check(options: Options, progress: Progress | None = None) -> Report:
     return examine(options, progress).report
 
 
-def examine(options: Options, progress: Progress | None = None, *, says_stale: bool = True) -> Outcome:
-    """The report, with the rules and baselines behind it. No baseline is written."""
+def examine(
+    options: Options,
+    progress: Progress | None = None,
+    *,
+    says_stale: bool = True,
+    workspace: Workspace | None = None,
+) -> Outcome:
+    """The report, with the rules and baselines behind it. No baseline is written.
+
+    `workspace` is that of the run's only project, if there is one already.
+    """
     with analysis_process():
         checked = [
             check_project(sources, Summariser(sources, cache, own.jobs), own, progress)
-            for sources, cache, own in projects(options)
+            for sources, cache, own in projects(options, workspace)
         ]
         return conclude(
             checked, options, says_stale=says_stale, unresolved=sum(map(count_unresolved, checked))
@@ -59,9 +68,11 @@ def _by_root(options: Options) -> dict[str, list[str]]:
     return named
 
 
-def projects(options: Options) -> Iterator[tuple[ProjectSources, Cache | None, Options]]:
+def projects(
+    options: Options, workspace: Workspace | None = None
+) -> Iterator[tuple[ProjectSources, Cache | None, Options]]:
     """Each project that the paths lie in, with the options narrowed to it."""
     for root, named in _by_root(options).items():
         own = replace(options, paths=tuple(named)) if options.paths else options
-        sources = ProjectSources(Workspace(root, own.overlays, also=own.paths or [own.cwd]))
+        sources = ProjectSources(workspace or Workspace(root, own.overlays, also=own.paths or [own.cwd]))
         yield sources, cache_of(root, sources.resolver.salt(), own.cache_dir) if own.use_cache else None, own

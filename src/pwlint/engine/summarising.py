@@ -111,8 +111,8 @@ class Summariser:
             if not is_utf8(entry.path):
                 problem = Problem(Site(entry.path, 0, 0), "encoding", "its path is not UTF-8; rename it")
                 found[entry] = FileSummary(entry.path, problems=[problem])
-            elif self.cache and (payload := self.cache.load(_key(entry), self._sources.workspace)):
-                found[entry] = _DECODER.decode(payload)
+            elif self.cache and (kept := self.cache.load(_key(entry), self._sources.workspace)):
+                found[entry] = _DECODER.decode(kept)
         computed: dict[Entry, bytes] = {}
         for entry, payload, stamps in self._compute([entry for entry in entries if entry not in found]):
             computed[entry] = payload

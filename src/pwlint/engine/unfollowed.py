@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from itertools import chain
 
 from pwlint.engine.analysis import Analysis
 from pwlint.engine.coverage import Coverage
@@ -21,23 +22,24 @@ def reported_unfollowed(
     """One for each kind and name. An import that is a problem already is not named twice."""
     troubled = {problem.site for problem in analysis.problems if problem.kind == "import"}
     groups: dict[tuple[str, str], list[Unfollowed]] = {}
-    for entry in sorted({*_behind_named_tests(analysis, coverage), *_idle_specs(analysis, coverage)}):
-        if entry.site not in troubled and not coverage.is_excluded(entry.site.file):
+    for entry in _behind_named_tests(analysis, coverage).union(_idle_specs(analysis, coverage)):
+        if not coverage.is_excluded(entry.site.file) and not (troubled and entry.site in troubled):
             groups.setdefault((entry.kind, entry.name), []).append(entry)
-    for group in sorted(groups.values(), key=lambda group: group[0].kind == "spec"):
-        yield reporting.unfollowed(group[0], len({entry.site for entry in group}))
+    firsts = ((min(group), len({entry.site for entry in group})) for group in groups.values())
+    for first, count in sorted(firsts, key=lambda pair: (pair[0].kind == "spec", pair[0])):
+        yield reporting.unfollowed(first, count)
 
 
 def concerns(schedule: Schedule, coverage: Coverage) -> bool:
     """Whether a named file has a part in the launch."""
     launch = schedule.launch
-    modules = {module for summary in schedule.summaries for module in summary.modules}
+    modules = (module for summary in schedule.summaries for module in summary.modules)
     starters = (
         launch.config or "",
         *launch.reporter_files,
         *(start.site.file for start in launch.invocations),
     )
-    return any(map(coverage.is_named, (*starters, *modules)))
+    return any(map(coverage.is_named, chain(starters, modules)))
 
 
 def _behind_named_tests(analysis: Analysis, coverage: Coverage) -> set[Unfollowed]:

@@ -87,7 +87,7 @@ def _cached(workspace: Workspace, read: Callable[[], Workflows], cache: Cache) -
     # Filters and globs look at the list of files too.
     listing = digest(ascii(workspace.files()).encode()).encode()
     payload = cache.load(_KEY, workspace)
-    if payload and payload.startswith(listing):
+    if payload and payload[: len(listing)] == listing:
         return msgspec.msgpack.decode(payload[len(listing) :], type=Workflows)
     found = read()
     with suppress(UnicodeEncodeError):

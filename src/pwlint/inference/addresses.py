@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pwlint.summary.terms import Hole, Term, operation
 from pwlint.summary.urls import segments_of
@@ -21,7 +24,7 @@ _VERSION = re.compile(r"v\d+|#!?|")
 _EXTENSION = re.compile(r"\.(?:html?|php|aspx?|jsp|json)$")
 
 
-class Address(NamedTuple):
+class Address(Struct, frozen=True):
     """`/projects/7/tasks/3/notes/new` is a new note, within project 7 and task 3.
 
     `under` holds the fixed words before the noun. `part` is what follows a key, or names a setting.
@@ -88,14 +91,14 @@ def read_address(path: Term) -> Address:
                 continue
         if not isinstance(segment, str) or _is_key(segment, found):
             parents = found.parents if found.key is None else (*found.parents, found.key)
-            found = found._replace(key=segment, parents=parents, part="", verb="")
+            found = replace(found, key=segment, parents=parents, part="", verb="")
             continue
         words = words_in(segment)
         if found.key is None and not found.parents:
             before_key += words
         found = entered(found, words, is_plural(segment))
     area = area_of(tuple(before_key))
-    return found._replace(area=area) if area else found
+    return replace(found, area=area) if area else found
 
 
 @lru_cache(maxsize=4096)
@@ -106,10 +109,10 @@ def entered(address: Address, words: tuple[str, ...], names_many: bool) -> Addre
         and not names_many
         and has_word(words, "open-new", "open-existing", "ask", "reset", "several")
     ):
-        return address._replace(verb=words[0])
+        return replace(address, verb=words[0])
     is_area = has_word(words, "setting", "preference")
     if address.key is not None and (is_area or not names_many):
-        return address._replace(part=" ".join(words), verb="")
+        return replace(address, part=" ".join(words), verb="")
     if not (noun := noun_in(words)) or words == ("admin",):
         return address
     parents = address.parents if address.key is None else (*address.parents, address.key)

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from pwlint.declarations import DeclaredAccess
@@ -25,10 +24,20 @@ from pwlint.inference.sessions import Sessions, is_plainly_own
 from pwlint.inference.state import Creation, RoutineState
 from pwlint.inference.sweeps import asked_of, is_narrowed, may_fill_a_page
 from pwlint.summary import events
-from pwlint.summary.effects import AnyEffect, BrowserChange, Event, FileEffect, Listen, RecordEffect, Reliance
-from pwlint.summary.file_summary import Routine, SignIn
+from pwlint.summary.coarseness import fine_holes
+from pwlint.summary.effects import (
+    AnyEffect,
+    BrowserChange,
+    EnvironmentUse,
+    Event,
+    FileEffect,
+    Listen,
+    RecordEffect,
+    Reliance,
+)
+from pwlint.summary.file_summary import Routine, SignIn, encoded
 from pwlint.summary.services import is_mailbox
-from pwlint.summary.terms import Hole, Op, Term, is_fresh, is_known, kinds, operation, operations, pieces
+from pwlint.summary.terms import Hole, Op, Term, is_fresh, is_known, kinds, operation, operations
 
 _SERIAL = attrgetter("serial")
 
@@ -46,13 +55,13 @@ def classify(
         sessions = Sessions(routine, hooks[routine.tests[0]] if routine.tests else ())
         state = RoutineState(routine, answers, sessions, declared, matched)
         recorded, routine.effects = routine.effects, state.compared
-        _Classifier(state).follow(recorded, keeps_calls=keeps_calls)
-        routine.effects += kept.needed_by(routine, recorded)
+        classifier = _Classifier(state)
+        classifier.follow(recorded, keeps_calls=keeps_calls)
+        routine.effects += kept.needed_by(routine, recorded) if classifier.has_kept_page else ()
         routine.effects.sort(key=_SERIAL)
         state.listed.sort(key=_SERIAL)
-        routine.encoded_listed = msgpack.encode(state.listed) if state.listed else b""
-        routine.encoded_own = msgpack.encode(state.own) if state.own else b""
-        routine.encoded_added = msgpack.encode(state.added) if state.added else b""
+        routine.encoded_listed, routine.encoded_own = encoded(state.listed), encoded(state.own)
+        routine.encoded_added = encoded(state.added)
         routine.added_nouns = sorted({head_of(act.target.noun) for act in state.added if act.target})
         for index in routine.tests if routine.kind != "test" else ():
             hooks[index].append(sessions)
@@ -64,6 +73,10 @@ class _Classifier:
         self._state = state
         self._pages = Pages(state)
 
+    @property
+    def has_kept_page(self) -> bool:
+        return any(type(page) is Hole and page.lifetime != "attempt" for page in self._pages.used)
+
     def follow(self, recorded: Sequence[AnyEffect], *, keeps_calls: bool) -> None:
         state, routine = self._state, self._state.routine
         state.uses_storage = routine.uses_storage = events.StorageUse in map(type, recorded)
@@ -72,6 +85,8 @@ class _Classifier:
                 note_call(state, event)
             if type(event) is events.OwnQuery:
                 follow_own_query(state, event)
+            elif type(event) is FileEffect or type(event) is EnvironmentUse:
+                self._keep(event)
             elif isinstance(event, events.PageEvent):
                 self._pages.follow(event)
                 if type(event) is events.Navigation:
@@ -95,12 +110,12 @@ class _Classifier:
 
     def _keep(self, effect: AnyEffect) -> None:
         state = self._state
-        (state.listed if isinstance(effect, BrowserChange) else state.compared).append(effect)
-        if isinstance(effect, RecordEffect) and effect.action == "mock":
+        (state.listed if type(effect) is BrowserChange else state.compared).append(effect)
+        if type(effect) is RecordEffect and effect.action == "mock":
             state.add_mock(effect.collection)
-        elif isinstance(effect, FileEffect) and effect.callee == "storageState" and effect.action == "read":
+        elif type(effect) is FileEffect and effect.callee == "storageState" and effect.action == "read":
             state.sessions.saved = SignIn(effect.path, effect.site)
-        elif isinstance(effect, Listen) and kinds(effect.port):
+        elif type(effect) is Listen and kinds(effect.port):
             state.sessions.has_own_backend = True
 
     def _exchange(self, event: events.Exchange) -> None:
@@ -120,7 +135,7 @@ class _Classifier:
             effect, has_address = client_effect(event), False
         state.routine.shows_server |= has_address
         for said in (effect.collection, effect.parent, effect.detail):
-            if isinstance(said, (Hole, Op)):
+            if type(said) is Op or type(said) is Hole:
                 state.routine.issued |= state.answers.issued(said)
         state.answers.add(event.answer, effect, is_own=effect.action == "create")
         is_compared = has_address and (not is_isolated(effect) or effect.action == "list")
@@ -198,7 +213,7 @@ class _Classifier:
         targeted = [
             effect
             for effect in (*state.compared, *state.listed)
-            if isinstance(effect, RecordEffect) and effect.target
+            if type(effect) is RecordEffect and effect.target
         ]
         written = (effect.target for effect in targeted if effect.action in ("create", "update"))
         own = {
@@ -234,7 +249,8 @@ def _is_whole(subject: Term) -> bool:
 
 
 def _adds_a_row(act: RecordEffect) -> bool:
-    return act.action == "create" and act.channel == "database" and not act.identity
+    is_row = act.action == "create" and act.channel == "database"
+    return is_row and (not act.identity or any(map(_is_drawn, act.identity.values())))
 
 
 def _concerns_only_its_test(act: AnyEffect) -> bool:
@@ -243,13 +259,9 @@ def _concerns_only_its_test(act: AnyEffect) -> bool:
         return True
     if act.action == "read":
         return act.target is None or is_fresh(act.target.key) or is_plainly_own(act, act.target)
-    is_drawn = any(_is_drawn(name) for name in act.identity.values())
+    is_drawn = any(map(_is_drawn, act.identity.values()))
     return is_drawn and act.action == "create" and act.target is not None and is_plainly_own(act, act.target)
 
 
 def _is_drawn(name: Term) -> bool:
-    return any(
-        hole.kind == "random" and hole.lifetime == "attempt"
-        for hole in pieces(name)
-        if isinstance(hole, Hole)
-    )
+    return any(hole.kind == "random" and hole.lifetime == "attempt" for hole in fine_holes(name))

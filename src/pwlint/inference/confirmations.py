@@ -20,6 +20,8 @@ class Confirmations:
 
     def click(self, event: Click, purpose: Purpose, found: list[RecordEffect], *, has_edits: bool) -> None:
         """`found` is what this click does by its own label."""
+        if not (found or self._last_click or self._unanswered):
+            return
         if purpose == "cancel":
             self._drop()
         for effect in self._unanswered:

@@ -48,9 +48,9 @@ def declare_request(
             continue
         if declared.field:
             key = _field(query_values(path) | fields, declared.field)
-            address = address._replace(key=OWN if key is None else key)
+            address = replace(address, key=OWN if key is None else key)
         elif declared.verb == "creates" and address.key is None:
-            address = address._replace(key=next(iter(identity_of(fields).values()), None))
+            address = replace(address, key=next(iter(identity_of(fields).values()), None))
         _apply(state, index, effect, address)
         return True
     return False
@@ -78,11 +78,11 @@ def _clicked_address(declared: DeclaredAccess, control: Locator, page: Page, ope
     if _is_of_a_list(declared):
         listed = opened.within(_noun(declared) or control.noun)
         if page.picked is not None or control.is_own:
-            listed = listed._replace(parents=(*listed.parents, OWN))
-        return listed._replace(key=_typed(declared, page) if declared.verb == "creates" else None)
+            listed = replace(listed, parents=(*listed.parents, OWN))
+        return replace(listed, key=_typed(declared, page) if declared.verb == "creates" else None)
     address = page.record(control)
     if declared.field:
-        return address._replace(key=_typed(declared, page) or OWN)
+        return replace(address, key=_typed(declared, page) or OWN)
     is_in_a_row = control.row is not None or page.picked is not None or control.rows
     return address if is_in_a_row or page.has_created or control.is_own else opened
 
@@ -120,11 +120,11 @@ def _address_at(declared: DeclaredAccess, pattern: str, path: Term) -> Address |
     else:
         address = read_address(joined(segments[:last]))
         parents = address.parents if address.key is None else (*address.parents, address.key)
-        address = address._replace(key=segments[last], parents=parents)
+        address = replace(address, key=segments[last], parents=parents)
     is_named_by_path = declared.verb == "creates" and last == len(segments) - 1
     if not _is_of_a_list(declared) or is_named_by_path:
         return address
-    return address.within(_noun(declared) or read_address(path).noun)._replace(key=None)
+    return replace(address.within(_noun(declared) or read_address(path).noun), key=None)
 
 
 def _is_of_a_list(declared: DeclaredAccess) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from msgspec.structs import replace
+
 from pwlint.inference.addresses import OWN, Address, are_same_noun, head_of, noun_in
 from pwlint.inference.identities import is_reset
 from pwlint.inference.locators import Locator, is_fixed, plain_text
@@ -137,7 +139,7 @@ class _Click:
         if self._changes_cart():
             return page, [self._change_login("cart")]
         if self.purpose == "cancel":
-            return page.cleared()._replace(picked=None), []
+            return replace(page.cleared(), picked=None), []
         is_move = not words or self.control.role in ("link", "tab") or has_word(words[-1:], "not-a-button")
         if page.edits and not is_move and (submitted := self._submitted()):
             return submitted
@@ -148,7 +150,7 @@ class _Click:
         if self.purpose == "set-state":
             return page, self._change(page.record(self.control, self.noun), {words[0]: OWN}, is_sure=True)
         if not page.edits and has_word(words, *_OPENERS) and not has_word(words, "view-control"):
-            return page._replace(opener=words), []
+            return replace(page, opener=words), []
         return page, []
 
     def _submitted(self) -> tuple[Page, list[RecordEffect]] | None:
@@ -253,7 +255,7 @@ class _Click:
                 return page.cleared(), []  # A dialog within the form.
             address = page.address.within(self.noun or opened)
             if page.has_created and not are_same_noun(address.noun, self._last_created()):
-                address = address._replace(parents=(OWN,))
+                address = replace(address, parents=(OWN,))
             elif address.key is not None or page.picked is not None:
                 address = Address(parents=(OWN,))
         typed = [edit for edit in page.edits if edit.event.is_typed and not edit.is_password]
@@ -268,7 +270,7 @@ class _Click:
         for effect in found:
             # A test that looks first only makes sure that the record is there.
             effect.may_fail = self.state.is_conditional(self.event)
-        return page.cleared()._replace(has_created=True), found
+        return replace(page.cleared(), has_created=True), found
 
     def _last_created(self) -> str:
         target = self.state.creations[-1].effect.target if self.state.creations else None
@@ -285,7 +287,7 @@ class _Click:
                 self.control.is_visible and has_word(self.words[:1], "send-form") and not is_editing
             )
             found = [] if is_other_form else self._change(page.record(self.control), fields)
-            return page.cleared()._replace(picked=None), found
+            return replace(page.cleared(), picked=None), found
         target = page_target(self.state, "setting", page.address, **fields) if fields else None
         return page.cleared(), [self.effect("update", target)] if target else []
 
@@ -308,7 +310,7 @@ class _Click:
             listed = page.address.within(control.noun or self.noun)
             if listed.is_list and control.row is not None:
                 target = page_target(
-                    self.state, "matching", listed._replace(key=pattern_of("contains", control.row))
+                    self.state, "matching", replace(listed, key=pattern_of("contains", control.row))
                 )
             elif listed.is_list:
                 target = page_target(self.state, "list", listed)
@@ -322,7 +324,7 @@ class _Click:
         page = self.page
         if len(page.edits) != 1 or page.is_touched:
             return False
-        event, box = page.edits[0]
+        event, box = page.edits[0].event, page.edits[0].control
         return not event.is_typed and has_word(box.words, "every") and has_word(box.words, "select")
 
     def _removes_a_part(self, record: Address) -> bool:
@@ -330,7 +332,7 @@ class _Click:
         page, control = self.page, self.control
         if control.row is not None:
             known = {*record.noun.split(), *noun_in(words_of(control.row)).split()}
-            named = purpose_of(control._replace(words=words_in(control.shown)))[1].split()
+            named = purpose_of(replace(control, words=words_in(control.shown)))[1].split()
             return control.is_visible and bool(named) and known.isdisjoint(named)
         is_below = (
             page.address.key is not None and record.part and not has_word(record.part.split(), "setting")

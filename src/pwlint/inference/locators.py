@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pwlint.inference.addresses import OWN, noun_in
 from pwlint.summary.terms import Op, Term, kinds, literals
@@ -29,7 +29,7 @@ _POSITION_IN_SELECTOR = re.compile(r":(?:first|last|nth)-|^nth=")
 _TAG = re.compile(r"[a-z]+(?![\w=-])")
 
 
-class Locator(NamedTuple):
+class Locator(Struct, frozen=True, cache_hash=True):
     """`label` is the text of the nearest step that has any. `is_visible` says that users can read it.
 
     `row` is the name by which a row on the way is picked. `rows` is not empty where the chain picks
@@ -81,10 +81,12 @@ class _Step(Struct):
 
 def plain_text(term: Term) -> str:
     """The fixed text of a string or a regular expression."""
-    if isinstance(term, Op) and term.name == "regex":
+    if type(term) is str:
+        return term.strip()
+    if type(term) is Op and term.name == "regex":
         text = _GAP_IN_A_PATTERN.sub(" ", " ".join(literals(term.args[0])))
         return text.replace("\\", "").strip("^$ ")
-    return term.strip() if isinstance(term, str) else " ".join(literals(term))
+    return " ".join(literals(term))
 
 
 def is_fixed(term: Term) -> bool:
@@ -120,14 +122,15 @@ def read_locator(chain: tuple[Term, ...], listed: str = "") -> Locator:
     index = next((index for index, step in enumerate(steps) if step.is_row(listed)), None)
     if index is None or has_word(_context(steps[: index + 1]), "not-records"):
         return found
-    row, found = steps[index], found._replace(noun=_noun(steps[: index + 1]))
+    row, found = steps[index], replace(found, noun=_noun(steps[: index + 1]))
     if len(found.noun.split()) > _LONGEST_NOUN:
-        return found._replace(row=OWN)
+        return replace(found, row=OWN)
     if row.name is not None or (found.is_own and not row.is_picked):
-        return found._replace(row=OWN if row.name is None else _key(row.name))
+        return replace(found, row=OWN if row.name is None else _key(row.name))
     if any(step.name is not None and step.role not in _LIST_ROLES for step in steps[:index]):
         return found
-    return found._replace(
+    return replace(
+        found,
         rows=tuple((step.role, step.code) for step in steps[: index + 1]),
         is_by_position=row.is_picked and not row.is_any,
         is_all_rows=row is last and not row.is_picked,

@@ -190,7 +190,7 @@ class PageReads:
         address = page.address.within(control.noun)
         if is_listed and (key := ("member", address.noun, name)) not in self._noted:
             self._noted.add(key)
-            target = page_target(self._state, "member", address._replace(key=name))
+            target = page_target(self._state, "member", replace(address, key=name))
             self._read(event, page, target, "a locator with its name")
 
     def _read(self, event: LocatorEvent, page: Page, target: Target | None, what: str) -> None:

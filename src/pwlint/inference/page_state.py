@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import lru_cache
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pwlint.inference.addresses import OWN, Address
@@ -15,7 +16,7 @@ from pwlint.summary.terms import Term, describe
 from pwlint.summary.urls import joined, segments_of
 
 
-class Edit(NamedTuple):
+class Edit(Struct, frozen=True):
     event: Input
     control: Locator
 
@@ -24,7 +25,7 @@ class Edit(NamedTuple):
         return self.event.is_typed and "password" in self.control.words
 
 
-class Page(NamedTuple):
+class Page(Struct, frozen=True):
     """`path` is the last one that was known, and `address` also follows the links clicked since.
 
     `opener` is the click that led to a form, and `picked` the name of the row that was last clicked in.
@@ -43,7 +44,7 @@ class Page(NamedTuple):
     is_touched: bool = False
 
     def cleared(self) -> Page:
-        return self._replace(edits=(), opener=())
+        return replace(self, edits=(), opener=())
 
     def record(self, control: Locator, noun: str = "") -> Address:
         """The record that a control acts on. `noun` is what the control calls it."""
@@ -52,9 +53,9 @@ class Page(NamedTuple):
         if row is not None:
             # The rows on a record's page are something else than that record.
             is_inside = address.key is not None
-            return address.within("row")._replace(key=OWN) if is_inside else address._replace(key=row)
+            return replace(address.within("row"), key=OWN) if is_inside else replace(address, key=row)
         is_unknown = self.has_created or control.is_own or control.rows or address.key is None
-        return address._replace(key=OWN) if is_unknown else address
+        return replace(address, key=OWN) if is_unknown else address
 
 
 def page_effect(
@@ -82,7 +83,12 @@ def page_target(state: RoutineState, extent: Extent, address: Address, /, **fiel
 
 
 def on_page(page: Page) -> str:
-    shown = describe(joined(segments_of(page.path)))
+    return _at(page.path)
+
+
+@lru_cache(maxsize=1024)
+def _at(path: Term) -> str:
+    shown = describe(joined(segments_of(path)))
     return f" at `{shown}`" if shown.strip("/") and "<" not in shown else ""
 
 

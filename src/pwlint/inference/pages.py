@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from pwlint.inference.addresses import OWN, Address, area_of, entered, read_address
 from pwlint.inference.confirmations import Confirmations
@@ -34,13 +37,17 @@ class Pages:
         self.reads = PageReads(state)
         self.writes = UnnamedWrites(state)
 
+    @property
+    def used(self) -> Iterable[Term]:
+        return self._histories
+
     def follow(self, event: events.PageEvent) -> None:
         history, page = self._histories.setdefault(event.page, []), _BLANK
         for earlier, left in reversed(history):
             if not earlier.regions or not earlier.excludes(event):
                 page = left
                 break
-        if event.client == events.DESKTOP:
+        if type(event.client) is Op and event.client == events.DESKTOP:
             self._state.sessions.has_own_backend = True
         after = self._after(page, event)
         if after is not page:
@@ -74,7 +81,7 @@ class Pages:
         self.writes.leave()
         self.reads.leave()
         if event.url is None:
-            return page.cleared()._replace(picked=None)
+            return replace(page.cleared(), picked=None)
         host, path = split_url(event.url, event.base)
         asked = [name for name in query_values(path) if not has_word(words_in(name), "paging")]
         page = Page(host, path, read_address(path), is_searched=bool(asked))
@@ -101,11 +108,11 @@ class Pages:
                 self._state.add(effect)
             return page
         if control.role == "searchbox" or has_word(control.all_words, "search-field"):
-            return page if page.opener else page._replace(is_searched=True)
+            return page if page.opener else replace(page, is_searched=True)
         if not edit.event.is_typed:
             self.reads.act(edit.event, control, page, is_change=False)
         self.writes.edit(edit, page)
-        return page._replace(edits=(*page.edits, edit))
+        return replace(page, edits=(*page.edits, edit))
 
     def _click(self, page: Page, event: events.Click, control: Locator) -> Page:
         if control.role in _TOGGLES or control.role == "option":
@@ -124,9 +131,9 @@ class Pages:
         self.writes.click(event, control, page, is_saved, is_dropped=purpose == "cancel")
         self.reads.act(event, control, page, is_change=purpose in ("remove", "set-state"))
         if found or purpose == "cancel":
-            return after._replace(picked=control.row) if purpose == "remove" and control.row else after
+            return replace(after, picked=control.row) if purpose == "remove" and control.row else after
         if page.edits and page.address.is_list and not page.opener and has_word(control.words, "run-search"):
-            return after.cleared()._replace(is_searched=True)
+            return replace(after.cleared(), is_searched=True)
         return _moved(after, control, is_opener=after.opener is not page.opener)
 
     def _choose(self, page: Page, event: events.Click, control: Locator) -> Page:
@@ -180,27 +187,27 @@ def _complains(said: str, event: events.PageCheck | events.AnswerCheck) -> bool:
 def _moved(page: Page, control: Locator, is_opener: bool) -> Page:
     """After a click that changes no data."""
     if control.row is not None or control.rows:
-        return page._replace(picked=OWN if control.row is None else control.row)
+        return replace(page, picked=OWN if control.row is None else control.row)
     if is_opener or (control.role != "link" and (page.opener or page.edits)):
         return page
     address = page.address
     if control.is_own:
-        return page._replace(address=Address(parents=(OWN,)))
+        return replace(page, address=Address(parents=(OWN,)))
     area = area_of(control.words)
     if control.role not in _MOVES and not (area and control.role == "button"):
-        return page if page.is_touched else page._replace(is_touched=True)
+        return page if page.is_touched else replace(page, is_touched=True)
     if not area and control.role != "link" and not (control.role == "tab" and is_plural(control.label)):
-        return page._replace(is_touched=True)
+        return replace(page, is_touched=True)
     if page.has_created or page.picked is not None:
-        address = address._replace(key=OWN if page.has_created else page.picked)
+        address = replace(address, key=OWN if page.has_created else page.picked)
     if control.role == "link" and address.is_list and not area and not is_plural(control.label):
-        return Page(page.host, "", address._replace(key=control.name or OWN))
+        return Page(page.host, "", replace(address, key=control.name or OWN))
     is_inside = control.role == "tab" or address.key is not None
     address = entered(
-        address if is_inside else address._replace(part=""), control.words, is_plural(control.label)
+        address if is_inside else replace(address, part=""), control.words, is_plural(control.label)
     )
     kept = address.area if is_inside or address.area == "application" else ""
-    return Page(page.host, "", address._replace(area=(kept or area) if address.key is None else ""))
+    return Page(page.host, "", replace(address, area=(kept or area) if address.key is None else ""))
 
 
 def _arrived(page: Page, url: Term, base: Term) -> Page:
@@ -214,7 +221,7 @@ def _arrived(page: Page, url: Term, base: Term) -> Page:
     first = pieces(url)[0]
     if not isinstance(first, str) or "/" not in plain_text(url):
         is_asked = "=" in plain_text(url) and not has_word(words_in(plain_text(url)), "paging")
-        return page._replace(is_searched=page.is_searched or is_asked)
+        return replace(page, is_searched=page.is_searched or is_asked)
     is_whole = not is_pattern and not first.startswith("*")
     path = split_url(url, base)[1] if is_whole else url
     if isinstance(path, str):
@@ -236,7 +243,7 @@ def _arrived(page: Page, url: Term, base: Term) -> Page:
     if not is_whole and not address.parents:
         is_inside = address.noun != known.noun and (known.key is not None or page.has_created)
         parents = (*known.parents, known.key or OWN) if is_inside else known.parents
-        address = address._replace(parents=parents, area=address.area or known.area)
+        address = replace(address, parents=parents, area=address.area or known.area)
     if page.has_created and address.key is not None:
-        address = address._replace(key=OWN)
-    return page._replace(address=address, has_created=False, picked=None)
+        address = replace(address, key=OWN)
+    return replace(page, address=address, has_created=False, picked=None)

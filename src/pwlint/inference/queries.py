@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from pwlint.inference.addresses import OWN, Address, head_of, noun_in
 from pwlint.inference.answers import key_in
 from pwlint.inference.identities import identity_of, is_reference, names_in, parent_of
@@ -107,21 +109,21 @@ def _target(
         elif isinstance(value, Op) and value.name == "id" and head_of(str(value.args[0])) == "user":
             effect.login = user(key_in(value))
         else:
-            address = address._replace(parents=(*address.parents, value))
+            address = replace(address, parents=(*address.parents, value))
     fields = setting_fields(changes or {})
     if not chosen and effect.action == "update":
-        whole = address._replace(part=address.noun, area="application")
+        whole = replace(address, part=address.noun, area="application")
         return state.target("setting", whole, **fields) if not where else None
     if not chosen:
         return state.target("list", address)
     patterns = [value for value in chosen.values() if isinstance(value, Op) and value.name in _PATTERNS]
     if len(chosen) == len(patterns) == 1:
         return (
-            state.target("matching", address._replace(key=patterns[0])) if effect.action != "update" else None
+            state.target("matching", replace(address, key=patterns[0])) if effect.action != "update" else None
         )
     keys = sorted(identity_of(chosen).values(), key=is_fresh, reverse=True)
     is_own = not keys or patterns or any(map(is_fresh, chosen.values()))
-    effect.target = state.target("member", address._replace(key=OWN if is_own else keys[0]), **fields)
+    effect.target = state.target("member", replace(address, key=OWN if is_own else keys[0]), **fields)
     swept = swept_list(effect, keys[0], state.answers) if keys and effect.action == "delete" else None
     return swept or effect.target
 

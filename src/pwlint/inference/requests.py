@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from msgspec.structs import replace
+
 from pwlint.inference.addresses import OWN, Address, noun_in, read_address
 from pwlint.inference.declared import declare_request
 from pwlint.inference.identities import identity_of, is_reset, names_in, parent_of, record_fields
@@ -137,7 +139,7 @@ def request_target(
     named = {key: value for key, value in fields.items() if key.lower() in lexicon("record-id")}
     named |= {key: value for key, value in query_values(effect.collection).items() if value not in _SWITCHES}
     if address.key is None and named:
-        address = address._replace(key=next(iter(named.values())))
+        address = replace(address, key=next(iter(named.values())))
     if address.key is None:
         is_own = parent_of(fields) is not None and not address.area
         return None if is_own else changed_setting(state, effect, address, fields, is_explicit=verb != "post")
@@ -169,11 +171,11 @@ def _removed(
         is_elsewhere = "use" not in kinds(effect.host) and not has_word(
             words_of(effect.collection), "filler", "everything"
         )
-        return state.target("list", address._replace(noun="")) if is_general and not is_elsewhere else None
+        return state.target("list", replace(address, noun="")) if is_general and not is_elsewhere else None
     patterns = [_pattern_asked(name, value) for name, value in asked.items()]
     if len(patterns) == 1 and patterns[0]:
-        named = address if address.is_plural else address._replace(noun="")
-        return state.target("matching", named._replace(key=patterns[0]))
+        named = address if address.is_plural else replace(address, noun="")
+        return state.target("matching", replace(named, key=patterns[0]))
     return None
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from pwlint.inference.addresses import Address
 from pwlint.inference.state import RoutineState
 from pwlint.summary.effects import RecordEffect, Target
@@ -46,5 +48,5 @@ def changed_setting(
         return None
     named = setting_fields(fields)
     if not address.area and has_word(words, "account-part") and "workspace" not in words:
-        address = address._replace(area="login")
+        address = replace(address, area="login")
     return state.target("setting", address, **named)

@@ -130,7 +130,7 @@ class UnnamedWrites:
         if verb == "create" and address.is_list and not address.verb:
             inside = action.page.address.within(address.noun)
             target = page_target(
-                self._state, "list", inside._replace(parents=address.parents or inside.parents)
+                self._state, "list", replace(inside, parents=address.parents or inside.parents)
             )
         elif verb != "create" and address.key is not None:
             target = page_target(

@@ -58,7 +58,7 @@ def assume_awaited(value: Value) -> None:
 
 
 def discard(value: Value) -> None:
-    for promise in promises_in(value, 1):
+    for promise in (value,) if type(value) is Promise else promises_in(value, 1):
         promise.is_discarded = True
 
 

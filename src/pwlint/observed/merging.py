@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
 from pwlint.conflicts.context import record_effects
@@ -31,7 +30,7 @@ from pwlint.observed.traffic import (
 from pwlint.recordings.model import Request
 from pwlint.source import Site
 from pwlint.summary.effects import RecordEffect, Target
-from pwlint.summary.file_summary import Routine
+from pwlint.summary.file_summary import Routine, encoded
 from pwlint.summary.observed import PlaywrightCall
 from pwlint.summary.terms import Term, describe, is_fresh, is_known, operation
 from pwlint.summary.urls import joined, segments_of
@@ -245,7 +244,7 @@ class _Merge:
             effects[:] = sorted(
                 (one for one in wanted if one not in self._retracted), key=lambda one: one.serial
             )
-        routine.encoded_listed = msgpack.encode(routine.listed) if routine.listed else b""
+        routine.encoded_listed = encoded(routine.listed)
         return added
 
     def _effects_of(self, source: SourceCall) -> list[RecordEffect]:

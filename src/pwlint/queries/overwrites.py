@@ -9,10 +9,10 @@ from typing import cast
 
 from pwlint.conflicts.accesses import Access
 from pwlint.conflicts.files import is_in_test_folder
-from pwlint.conflicts.uniqueness import fine_holes
 from pwlint.schedule.barriers import are_in_series
 from pwlint.source import Site
 from pwlint.summary import paths
+from pwlint.summary.coarseness import fine_holes
 from pwlint.summary.effects import AnyEffect, Attach, Effect, FileEffect, Region, varies
 from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.operators import substitute

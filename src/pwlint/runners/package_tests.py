@@ -34,11 +34,11 @@ class PackageTests:
 @guesses_where(lambda callee: callee.package or callee.name == "")
 def _as_playwrights(c: Invocation) -> Value:
     m = c.m
-    if not isinstance(c.owner, Foreign) or not may_hand_on(m, c.owner):
-        return None
-    if c.key and c.key not in _method_words() and m.routine is not m.loading:
+    if c.key and m.routine is not m.loading and c.key not in _method_words():
         if not m.state(PackageTests).names:
             return None
+    if type(c.owner) is not Foreign or not may_hand_on(m, c.owner):
+        return None
     if c.key == "expect" and c.owner.owner is None:
         return call(m, m.known("expect"), c.args, c.node)
     callee = stored_member(m, c.owner, c.key) if c.key else c.owner

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -130,9 +131,9 @@ class Routine(Struct, omit_defaults=True, eq=False, dict=True):
     site: Site
     tests: list[int] = field(default_factory=list)
     effects: list[AnyEffect] = field(default_factory=list)
-    encoded_listed: bytes = b""
-    encoded_own: bytes = b""
-    encoded_added: bytes = b""
+    encoded_listed: memoryview | None = None
+    encoded_own: memoryview | None = None
+    encoded_added: memoryview | None = None
     added_nouns: list[str] = field(default_factory=list)
     issued: set[Term] = field(default_factory=set)
     assertions: int = 0
@@ -147,8 +148,8 @@ class Routine(Struct, omit_defaults=True, eq=False, dict=True):
 
     @property
     def acts(self) -> bool:
-        encoded = self.encoded_listed or self.encoded_own or self.encoded_added
-        return bool(self.effects or encoded or self.logins or self.calls)
+        others = self.encoded_listed or self.encoded_own or self.encoded_added
+        return bool(self.effects or others or self.logins or self.calls)
 
     @cached_property
     def listed(self) -> list[AnyEffect]:
@@ -162,14 +163,19 @@ class Routine(Struct, omit_defaults=True, eq=False, dict=True):
 
     @cached_property
     def added(self) -> list[AnyEffect]:
-        """The new rows that have no key. They matter only to the lists that `added_nouns` name."""
+        """The new rows with no fixed key. They matter only to the lists that `added_nouns` name."""
         return _decoded(self.encoded_added)
 
 
 _EFFECTS = msgpack.Decoder(list[AnyEffect])
 
 
-def _decoded(effects: bytes) -> list[AnyEffect]:
+def encoded(effects: Sequence[AnyEffect]) -> memoryview | None:
+    """Unlike bytes, a view is not copied when its summary is decoded."""
+    return memoryview(msgpack.encode(effects)) if effects else None
+
+
+def _decoded(effects: memoryview | None) -> list[AnyEffect]:
     return _EFFECTS.decode(effects) if effects else []
 
 

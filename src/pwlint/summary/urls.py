@@ -13,14 +13,14 @@ _ORIGIN = re.compile(r"[a-z]+://[^/]*")
 
 def split_url(url: Term, base: Term = None) -> tuple[Term, Term]:
     """The host, which is `base` for a relative address, and the path with its query."""
-    parts = list(pieces(url))
-    if isinstance(parts[0], str) and not _ORIGIN.match(parts[0]):
+    parts = pieces(url)
+    if type(parts[0]) is str and not _ORIGIN.match(parts[0]):
         return base, url
     for index, part in enumerate(parts):
-        origin = _ORIGIN.match(part) if isinstance(part, str) else None
-        cut = part.find("/", origin.end() if origin else 0) if isinstance(part, str) else -1
-        if isinstance(part, str) and cut >= 0:
-            return concat([*parts[:index], part[:cut]]), concat([part[cut:], *parts[index + 1 :]])
+        if type(part) is str:
+            origin = _ORIGIN.match(part)
+            if (cut := part.find("/", origin.end() if origin else 0)) >= 0:
+                return concat([*parts[:index], part[:cut]]), concat([part[cut:], *parts[index + 1 :]])
     return base if url is None else url, ""
 
 
@@ -37,11 +37,13 @@ def segments_of(path: Term) -> tuple[Term, ...]:
 
 
 def has_query(path: Term) -> bool:
-    return any(isinstance(part, str) and "?" in part for part in pieces(path))
+    return "?" in written_text(path)
 
 
 def query_values(path: Term) -> dict[str, Term]:
     """The parameters after the `?`."""
+    if not has_query(path):
+        return {}
     pairs = (pair.partition("=") for pair in marked(path).partition("?")[2].split("&") if pair)
     return {name: filled(value or name, pieces(path)) for name, _, value in pairs}
 
@@ -68,4 +70,6 @@ def without_ids(path: Term) -> Term:
 
 def written_text(term: Term) -> str:
     """Its text, with a null character for each part that is not known."""
-    return "".join(part if isinstance(part, str) else "\0" for part in pieces(term))
+    if type(term) is str:
+        return term
+    return "".join([part if type(part) is str else "\0" for part in pieces(term)])

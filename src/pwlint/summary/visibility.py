@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar, TypeVarTuple
+from typing import Any, TypeAlias, TypeVar, TypeVarTuple
 
 from pwlint.source import Site
 from pwlint.summary.effects import AnyEffect, Effect
@@ -14,6 +14,7 @@ from pwlint.summary.memory import Memory
 Answer = TypeVar("Answer")
 Arguments = TypeVarTuple("Arguments")
 E = TypeVar("E", bound=Effect)
+Effects: TypeAlias = list[tuple[Routine, Any]]
 
 
 class Visibility:
@@ -56,14 +57,35 @@ class Visibility:
         *arguments: *Arguments,
     ) -> list[tuple[Routine, Answer]]:
         """The answers from every summary, for the routines that count."""
-        counted = self._counted
-        return [
-            pair for _, pair in self.ask_each(question, self._summaries, *arguments) if pair[0] in counted
-        ]
+        found = self.ask_each(question, self._summaries, *arguments)
+        return [pair for _, pair in found if pair[0] in self._counted]
+
+    def of_kind(self, kind: type[E]) -> Iterator[tuple[Routine, E]]:
+        """The effects of the routines that count, one type after the other."""
+        for own, lists in self._by_type.items():
+            if issubclass(own, kind):
+                yield from (pair for pairs in lists for pair in pairs if pair[0] in self._counted)
+
+    @cached_property
+    def _by_type(self) -> dict[type, list[Effects]]:
+        found: dict[type, list[Effects]] = {}
+        for _, (own, pairs) in self.ask_each(effects_by_type, self._summaries):
+            found.setdefault(own, []).append(pairs)
+        return found
 
     @cached_property
     def _counted(self) -> set[Routine]:
-        return {routine for _, routine in self._routines}
+        """All but the routines of skipped tests, and of functions that some other file does call."""
+        uncalled = [routine for _, routine in self.ask_each(_uncalled, self._summaries)]
+        wanted = {routine.site.file for routine in uncalled}
+        called = {
+            (file, start)
+            for summary in self._summaries
+            for file in wanted & summary.called.keys()
+            for start in summary.called[file]
+        }
+        unskipped = set[Routine]().union(*(self.ask(_unskipped, summary) for summary in self._summaries))
+        return unskipped - {each for each in uncalled if (each.site.file, each.site.start) in called}
 
     def effects(self, routine: Routine) -> Sequence[AnyEffect]:
         return self.counted(routine.effects)
@@ -76,33 +98,36 @@ class Visibility:
     @cached_property
     def around_tests(self) -> list[tuple[FileSummary, Routine]]:
         """The global hooks and the reporters."""
-        return [pair for pair in self._routines if pair[1].kind in ("run", "reporter")]
+        return self.ask_each(_around_tests, self._summaries)
 
-    @cached_property
-    def _routines(self) -> list[tuple[FileSummary, Routine]]:
-        """All but those of skipped tests, and of functions that some other file does call."""
-        unskipped = self.ask_each(_unskipped, self._summaries)
-        wanted = {routine.site.file for _, routine in unskipped if routine.kind == "uncalled"}
-        called = {
-            (file, start)
-            for summary in self._summaries
-            for file in wanted & summary.called.keys()
-            for start in summary.called[file]
-        }
-        return [
-            (summary, routine)
-            for summary, routine in unskipped
-            if routine.kind != "uncalled" or (routine.site.file, routine.site.start) not in called
-        ]
+
+def effects_by_type(summary: FileSummary, visibility: Visibility) -> Iterable[tuple[type, Effects]]:
+    found: dict[type, Effects] = {}
+    for routine in summary.routines:
+        for effect in visibility.effects(routine):
+            found.setdefault(type(effect), []).append((routine, effect))
+    return found.items()
 
 
 def effects_of(summary: FileSummary, visibility: Visibility, kind: type[E]) -> list[tuple[Routine, E]]:
+    """In the order in which they happen."""
+    found = [pairs for own, pairs in visibility.ask(effects_by_type, summary) if issubclass(own, kind)]
+    if len(found) < 2:
+        return found[0] if found else []
     return [
         (routine, effect)
         for routine in summary.routines
         for effect in visibility.effects(routine)
         if isinstance(effect, kind)
     ]
+
+
+def _around_tests(summary: FileSummary, visibility: Visibility) -> Iterator[Routine]:
+    return (each for each in visibility.ask(_unskipped, summary) if each.kind in ("run", "reporter"))
+
+
+def _uncalled(summary: FileSummary, _: Visibility) -> Iterator[Routine]:
+    return (routine for routine in summary.routines if routine.kind == "uncalled")
 
 
 def _unskipped(summary: FileSummary, _: Visibility) -> Iterator[Routine]:

@@ -30,7 +30,7 @@ _CHECKSUM_BYTES = 4
 class _Entry(msgspec.Struct, array_like=True, gc=False):
     salt: str
     dependencies: dict[str, str]
-    payload: bytes
+    payload: memoryview
 
 
 _DECODER = msgspec.msgpack.Decoder(_Entry)
@@ -44,10 +44,10 @@ class Cache:
         self._salt = salt
         self._prepared = False
 
-    def load(self, key: str, workspace: Workspace) -> bytes | None:
+    def load(self, key: str, workspace: Workspace) -> memoryview | None:
         """The payload, if the salt and every dependency are as they were when it was stored."""
         try:
-            with open(self._path(key), "rb") as file:
+            with open(self._path(key), "rb", buffering=0) as file:
                 checksum, body = file.read(_CHECKSUM_BYTES), file.read()
             if checksum != _checksum(body):
                 return None
@@ -66,10 +66,10 @@ class Cache:
         """`dependencies` maps each path that the payload came from to its stamp."""
         draft = f"{self._folder}/{os.urandom(8).hex()}{_DRAFT}"
         try:
-            body = msgspec.msgpack.encode(_Entry(self._salt, dict(dependencies), payload))
+            body = msgspec.msgpack.encode(_Entry(self._salt, dict(dependencies), memoryview(payload)))
             self._prepare()
             with open(draft, "xb") as file:
-                file.write(_checksum(body) + body)
+                file.writelines((_checksum(body), body))
             os.replace(draft, self._path(key))
         except (OSError, UnicodeEncodeError):
             with suppress(OSError):

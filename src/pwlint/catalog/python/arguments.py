@@ -8,7 +8,7 @@ from pwlint.catalog.registry import Handler, Invocation, add_once
 from pwlint.interpreter.convert import settled
 from pwlint.interpreter.keywords import split
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.promises import assume_awaited
+from pwlint.interpreter.promises import MAY_HOLD_PROMISES, assume_awaited
 from pwlint.interpreter.values import Value
 
 UNSEEN_RECEIVERS: dict[str, Handler] = {}
@@ -34,6 +34,8 @@ def on_unseen(**handlers: Handler) -> None:
 
 
 def finished(result: Value) -> Value:
+    if type(result) not in MAY_HOLD_PROMISES:
+        return result
     assume_awaited(result)
     return settled(result)
 

@@ -61,14 +61,11 @@ def options_of(m: Machine, keywords: Obj, but: Sequence[str] = ()) -> Obj:
     return options
 
 
-def _arguments(m: Machine, key: str, args: Sequence[Value]) -> Sequence[Value]:
-    if not args or not isinstance(args[-1], Keywords):
-        return args
-    positional, keywords = list(args[:-1]), args[-1]
-    leading = _by_position(key, *keywords.slots)
+def _arguments(m: Machine, key: str, args: Sequence[Value], keywords: Keywords) -> Sequence[Value]:
+    positional, leading = [*args[:-1]], _by_position(key, *keywords.slots)
     positional += map(keywords.slots.get, leading)
     if len(leading) < len(keywords.slots) or keywords.is_open:
-        positional.append(options_of(m, keywords, but=leading))
+        positional.append(options_of(m, keywords, leading))
     return positional
 
 
@@ -95,7 +92,11 @@ def method(
     if is_wait and name == key:
         event = key.removeprefix("expect_")
         name, args = "waitForEvent", args if event == "event" else [_EVENTS.get(event, event)]
-    result = script.method(m, owner, name, _arguments(m, name, args), node)
+    if args and type(keywords := args[-1]) is Keywords:
+        args = _arguments(m, name, args, keywords)
+    result = script.method(m, owner, name, args, node)
+    if type(result) is Foreign and result.name == "Locator":
+        return result
     if owner.name in ("Browser", "BrowserType") and name.startswith(("new", "launchPersistent")):
         m.state(Creations).sites[settled(result)] = m.site(node)
     elif name == "start" and owner.name == "Tracing":

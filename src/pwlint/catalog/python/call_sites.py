@@ -43,7 +43,7 @@ def is_retried(m: Machine) -> bool:
 
 def note_package_call(m: Machine, owner: Value, key: str, node: Spanned) -> None:
     """`key` is empty where `owner` itself is called."""
-    if m.sites.is_thorough and isinstance(owner, Foreign) and not owner.is_known:
+    if type(owner) is Foreign and not owner.is_known:
         if _ASSERTION_PACKAGE.match(owner.package) or (key or owner.key).startswith(("assert", "raise_for")):
             m.sites.note_check(m, node, is_assertion=False)
 

@@ -98,9 +98,10 @@ class PythonCatalog(Catalog):
         return super().part(m, scalar, key) if found is None else found
 
     def call(self, m: Machine, callee: Value, args: Sequence[Value], node: Spanned) -> Value:
-        if isinstance(callee, Obj) and callee.cls is not None and callee.cls.method("__call__"):
+        if type(callee) is Obj and callee.cls is not None and callee.cls.method("__call__"):
             return call_method(m, callee, "__call__", args, node)
-        note_package_call(m, callee, "", node)
+        if m.sites.is_thorough:
+            note_package_call(m, callee, "", node)
         return super().call(m, callee, args, node)
 
     def method(self, m: Machine, owner: Value, key: str, args: Sequence[Value], node: Spanned) -> Value:
@@ -116,10 +117,10 @@ class PythonCatalog(Catalog):
             if (found := inherited_call(m, owner, key, args, node)) is not ABSENT:
                 return found
         if is_unknown(owner) or type(owner) in SCALAR_TYPES:
-            for guess in filter(None, (_GUESSES.get(key), UNSEEN_RECEIVERS.get(key))):
-                if (found := guess(Invocation(m, "", owner, key, args, node))) is not None:
+            for guess in (_GUESSES.get(key), UNSEEN_RECEIVERS.get(key)):
+                if guess and (found := guess(Invocation(m, "", owner, key, args, node))) is not None:
                     return found
-            key = camel_case(key) if camel_case(key) in GUESSES else key
+            key = script_key if (script_key := camel_case(key)) in GUESSES else key
         if m.sites.is_thorough:
             note_package_call(m, owner, key, node)
         result = super().method(m, owner, key, args, node)

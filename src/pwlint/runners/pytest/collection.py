@@ -184,7 +184,7 @@ class Collection:
             for each in mark.args
             if isinstance(each, str)
         ]
-        wanted = [*pool.automatic(), *self.config["usefixtures"], *used, *parameters_of(function)]
+        wanted = [*pool.automatic, *self.config["usefixtures"], *used, *parameters_of(function)]
         reached = [*wanted, *(needed for each in pool.in_order(wanted) for needed in each.needs)]
         generated = generated_marks(m, self._generators, name, reached)
         marks = [*marks, *added_marks(m, self._markers, marks, reached)]

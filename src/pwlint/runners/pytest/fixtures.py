@@ -107,12 +107,15 @@ class Pool:
         for fixture in self.fixtures:
             # A fixture that a test file imports from a conftest does not override itself.
             self._versions.setdefault(fixture.name, {}).setdefault(fixture.function or fixture, fixture)
-
-    def automatic(self) -> list[str]:
-        return [name for name, each in self._versions.items() if any(one.is_auto for one in each.values())]
+        self._latest = {name: next(reversed(each.values())) for name, each in self._versions.items()}
+        self.automatic = [
+            name for name, each in self._versions.items() if any(one.is_auto for one in each.values())
+        ]
 
     def find(self, name: str, asker: Fixture | None = None) -> Fixture | None:
         """A fixture that asks for its own name gets the one that it overrides."""
+        if asker is None or asker.name != name:
+            return self._latest.get(name)
         versions = list(self._versions.get(name, {}).values())
         if asker in versions:
             versions = versions[: versions.index(asker)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -45,6 +45,7 @@ class Session:
         self.collection = collection
         self.routines: list[Routine] = []
         self._wide_values: dict[Hashable, Value] = {}
+        self._wide_keys: dict[Item, list[tuple[Fixture, Hashable]]] = {}
         self._keys: dict[tuple[Item, Fixture], Hashable] = {}
 
     def run(self) -> list[Routine]:
@@ -147,12 +148,20 @@ class Session:
         attempt.given = dict(item.parameters.direct)
         marked = (split(mark.args)[1] for mark in item.marks if mark.name == "browser_context_args")
         attempt.given[CONTEXT_MARK] = next(marked, None)
-        for fixture in item.fixtures:
-            if (key := self._key(item, fixture)) in self._wide_values:
-                attempt.values[fixture] = self._wide_values[key]
+        attempt.values.update(self._shared_values(item))
         base_url = item.pool.find("base_url")
         m.state(Exchanges).options["baseURL"] = attempt.values.get(base_url) if base_url else None
         return attempt
+
+    def _shared_values(self, item: Item) -> Iterator[tuple[Fixture, Value]]:
+        if item not in self._wide_keys:
+            wide = (fixture for fixture in item.fixtures if fixture.scope != "function")
+            self._wide_keys[item] = [(fixture, self._key(item, fixture)) for fixture in wide]
+        return (
+            (fixture, self._wide_values[key])
+            for fixture, key in self._wide_keys[item]
+            if key in self._wide_values
+        )
 
     def _run_classes(self) -> None:
         items = self.collection.items
