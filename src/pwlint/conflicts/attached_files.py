@@ -10,9 +10,11 @@ from pwlint.conflicts.context import LaunchContext
 from pwlint.conflicts.pairing import Axis, Pair
 from pwlint.conflicts.resources import Conflict, Resource, Shown
 from pwlint.summary.effects import Effect
+from pwlint.summary.file_summary import FileSummary, Routine
 from pwlint.summary.observed import SharedAttachment
 from pwlint.summary.paths import basename
 from pwlint.summary.terms import describe
+from pwlint.summary.visibility import Visibility
 
 
 class AttachedFile(Resource[SharedAttachment]):
@@ -45,11 +47,15 @@ class AttachedFile(Resource[SharedAttachment]):
         yield self.conflict(Pair(first, second, axis, overlaps=False), "overwrite", reason)
 
 
+def _sharing(summary: FileSummary, _: Visibility) -> Iterator[Routine]:
+    return (routine for routine in summary.routines if routine.shared_attachments)
+
+
 def attached_files(contexts: Sequence[LaunchContext]) -> list[AttachedFile]:
     """The run happened once, so each file stands under the first launch that has its tests."""
     found: dict[int, AttachedFile] = {}
     for context in contexts:
-        for summary, routine in [pair for pair in context.routines if pair[1].shared_attachments]:
+        for summary, routine in context.visibility.ask_each(_sharing, context.schedule.summaries):
             for effect in routine.shared_attachments:
                 runs = context.schedule.executions(summary, routine)
                 if (

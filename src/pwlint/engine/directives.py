@@ -85,12 +85,15 @@ def _for_eslint(sources: ProjectSources, path: str) -> list[EslintComment]:
     return list(eslint_comments(source, _comments(b"eslint", path, source)))
 
 
+def _mentions_pwlint(source: bytes) -> bool:
+    return b"pwlint-" in source
+
+
 def _directives(sources: ProjectSources, paths: Iterable[str]) -> Iterator[Directive]:
     for path in filter(may_hold_comments, paths):
-        source = sources.text(path)
-        if b"pwlint-" not in source:
+        if not sources.skim(_mentions_pwlint, path):
             continue
-        found = []
+        source, found = sources.text(path), []
         for site, text in disable_comments(path, source):
             if match := _DIRECTIVE.fullmatch(text):
                 form, names, reason = match.groups("")

@@ -136,8 +136,8 @@ class Discovery:
         except Unreadable:
             return "spec" if matching else "module"
         is_certain = any(not project.may_be_absent for project in matching)
-        imports_it = IMPORTS_PLAYWRIGHT.may_hold(text)
-        if not (imports_it and _TEST_PACKAGE.search(text)) and is_unit_test(text):
+        imports_it, is_another_runners = self._sources.skim(_signs_of_a_spec, path)
+        if is_another_runners:
             return "module" if imports_it else "other runner" if is_certain else "unit test"
         if not is_certain and not imports_it and (is_bundle(text) or not _imports_something(text)):
             return None
@@ -149,12 +149,10 @@ class Discovery:
         return "module" if imports_it else None
 
     def _kind_of_helper(self, path: str, launches: Sequence[Launch], is_near_tests: bool) -> Kind | None:
-        text = self._sources.text(path)
-        imports_it = IMPORTS_PLAYWRIGHT.may_hold(text)
-        may_fail_alone = any(word in text for word in _HINTS) and MAY_FAIL_ALONE.may_hold(text)
-        has_tests = bool(_DECLARES_A_TEST.search(text))
-        if not (imports_it or may_fail_alone or has_tests) or is_bundle(text):
+        signs = self._sources.skim(_signs_of_a_helper, path)
+        if signs is None:
             return None
+        text, (imports_it, may_fail_alone, has_tests) = self._sources.text(path), signs
         if _VENDORED.search(path.removeprefix(self._workspace.root)):
             return "if imported" if imports_it or may_fail_alone else None
         if not may_fail_alone and (not imports_it or _DECLARES_TESTS.search(text)):
@@ -174,6 +172,19 @@ class Discovery:
         package = self._sources.resolver.package_folder(path)
         is_apart = package and not any(f"{launch.package}/".startswith(f"{package}/") for launch in launches)
         return bool(is_apart or _STARTS_A_BROWSER.search(text))
+
+
+def _signs_of_a_spec(text: bytes) -> tuple[bool, bool]:
+    """Whether it imports Playwright, and whether it is a unit test."""
+    imports_it = IMPORTS_PLAYWRIGHT.may_hold(text)
+    return imports_it, not (imports_it and _TEST_PACKAGE.search(text)) and is_unit_test(text)
+
+
+def _signs_of_a_helper(text: bytes) -> tuple[bool, bool, bool] | None:
+    """Whether it imports Playwright, may fail alone and declares tests. None if none of that matters."""
+    may_fail_alone = any(map(text.__contains__, _HINTS)) and MAY_FAIL_ALONE.may_hold(text)
+    signs = IMPORTS_PLAYWRIGHT.may_hold(text), may_fail_alone, bool(_DECLARES_A_TEST.search(text))
+    return signs if any(signs) and not is_bundle(text) else None
 
 
 def _declares_a_config(text: bytes) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Language, Node, Tree
 
 MAX_DEPTH = 400
 MERGE_MARKER = re.compile(rb"(?m)^(?:<{7}|>{7}) ")
@@ -18,10 +18,11 @@ _SPARE_READS = 1000
 _COMMENT_START = re.compile(rb"\s*+(?://|#|(/\*))")
 
 
-def parse_bounded(language: Language, source: bytes) -> Node:
+def parse_bounded(language: Language, source: bytes, earlier: Tree | None = None) -> Tree:
     """The tree, or one with a syntax error where the lexer has gone over the same text too often.
 
     It looks for the end of each unclosed `/*` afresh, which takes time in the square of their number.
+    What has not been edited in an `earlier` tree is taken over.
     """
     import tree_sitter
 
@@ -44,9 +45,9 @@ def parse_bounded(language: Language, source: bytes) -> Node:
         return source[offset : offset + _CHUNK_BYTES]
 
     parser = tree_sitter.Parser(language)
-    root = parser.parse(read).root_node
+    tree = parser.parse(read, earlier) if earlier else parser.parse(read)
     is_parsing = False
-    return root if reads_left >= 0 or root.has_error else parser.parse(b" " * restart + b'"').root_node
+    return tree if reads_left >= 0 or tree.root_node.has_error else parser.parse(b" " * restart + b'"')
 
 
 def text(node: Node | None) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -18,6 +20,8 @@ from pwlint.workspace.packages import Resolver
 from pwlint.workspace.paths import ancestors, join, parent
 from pwlint.workspace.python_modules import PythonModules
 
+Answer = TypeVar("Answer")
+
 _LARGEST_DATA = 100_000
 """In bytes. Each test that reads the file gets a copy of its own."""
 
@@ -30,6 +34,7 @@ class ProjectSources:
         self._lowered: dict[str, tuple[str, ir.Module]] = {}
         self._acts = Memo(workspace, partial(self._has, module_facts.DECLARES_HOOKS))
         self.imports_playwright = Memo(workspace, partial(self._has, module_facts.IMPORTS_PLAYWRIGHT))
+        self._skimmed: dict[tuple[object, str], tuple[bytes, Any]] = {}
         self.may_fail_alone = partial(self._has, module_facts.MAY_FAIL_ALONE)
         self.star_sources = Barrels(workspace, self, self.text).star_sources
         deferral = Deferral(workspace, self)
@@ -37,6 +42,14 @@ class ProjectSources:
 
     def _has(self, fact: module_facts.Fact, path: str) -> bool:
         return fact.may_hold(self.text(path)) and fact.holds(self.code(path))
+
+    def skim(self, question: Callable[[bytes], Answer], path: str) -> Answer:
+        """An editor asks of every file after each edit, so the answer is kept. Pass a module's function."""
+        text, known = self.text(path), self._skimmed.get((question, path))
+        if known is None or known[0] is not text:
+            known = self._skimmed[question, path] = text, question(text)
+        answer: Answer = known[1]
+        return answer
 
     def text(self, path: str) -> bytes:
         try:

@@ -20,4 +20,4 @@ def _language() -> Language:
 
 
 def parse(source: bytes) -> Node:
-    return parse_bounded(_language(), source)
+    return parse_bounded(_language(), source).root_node

@@ -30,7 +30,7 @@ _NOT_AN_OPERATOR = rb"(?!(?:as|in|instanceof|of|satisfies)\b)"
 _RESOURCE = rb"[ \t]+" + _NOT_AN_OPERATOR + rb"[\w$]+\s*(?:[=:]|of\b)"
 _TEXT_KINDS = {"comment", "jsx_text", "regex_pattern", "string_fragment"}
 _TEMPLATE = re.compile(rb"`(?:[^`\\\n]|\\.){1,500}+`")
-_LEADING_WORD = re.compile(rb"^\\b([a-z]+)")
+_LEADING_WORD = re.compile(rb"^\\b(\(?)([a-z]+)")
 _ESCAPE = re.compile(rb"\\.")
 _MAX_TYPE_ARGUMENTS_LENGTH = 2000
 
@@ -49,7 +49,7 @@ _REJECTED = (
     _Respelling(rb"\bexport\s+default\s+(abstract)\s+class\b"),
     _Respelling(rb"""\bfrom\s*['"][^'"\n]*['"][ \t]*((?:with|assert)\s*\{[^{}]*\})"""),
     _Respelling(rb"\bimport\s+(defer(?=\s*\*)|source(?=\s+[\w$]+\s+from\b))"),
-    _Respelling(rb"\b(?:static|override|abstract)\s+(accessor)\s+[\w$#]"),
+    *(_Respelling(rb"\b%s\s+(accessor)\s+[\w$#]" % word) for word in (b"static", b"override", b"abstract")),
     _Respelling(rb"[<,]\s*(in\s+out|in|out)\s+" + _NOT_AN_OPERATOR + rb"[\w$]+\s*(?=[,>=]|extends\b)"),
     _Respelling(rb"\bimport(\.(?:defer|source))\s*\("),
     _Respelling(rb"\b(export)\s+import\s+(?:type\s+)?[\w$]+\s*=\s*require\b"),
@@ -57,11 +57,16 @@ _REJECTED = (
     _Respelling(rb"\b(static)\s+(?:readonly\s+)?\[[\w$]+\s*:"),
     _Respelling(rb"\?(\.)\d"),
     # Words that the grammar reserves where the language does not.
-    _Respelling(rb"(?<![\w$])(using|abstract|accessor|interface)(?=[.(;\[]|\?[.:]|:| =[ =])", filler=b"_"),
+    *(
+        _Respelling(rb"(%s)(?<![\w$]%s)(?=[.(;\[]|\?[.:]|:| =[ =])" % (word, word), filler=b"_")
+        for word in (b"using", b"abstract", b"accessor", b"interface")
+    ),
     _Respelling(rb"[\[,]\s*(any|boolean|never|number|object|string|symbol|unknown)\??:", filler=b"_"),
     _Respelling(rb"\n[ \t]*(in(?:stanceof)?)(?=[_$\d]|\??:)", filler=b"_"),
     # A field with no semicolon before a generator method.
-    _Respelling(rb"[\w$]\r?\n[ \t]*([ \t])\*[\w$\[][\w$.\]]*\([^()\n]*\)[^\n{]*\{", b";"),
+    _Respelling(
+        rb"\n(?:(?<=[\w$]\n)|(?<=[\w$]\r\n))[ \t]*([ \t])\*[\w$\[][\w$.\]]*\([^()\n]*\)[^\n{]*\{", b";"
+    ),
     _Respelling(rb"\btypeof\s+(" + _IMPORT_CALL + rb")", filler=b"_"),
     _Respelling(rb"\b(" + _IMPORT_CALL + rb")(?:\.[\w$]+)++(?!\s*\()", filler=b"_"),
 )
@@ -85,7 +90,7 @@ def respell_rejected(dialect: Dialect, source: bytes, root: Node) -> bytes:
     respelled = bytearray(source)
     for respelling in _REJECTED:
         # `re` finds a pattern far faster that starts with its word than with the boundary before it.
-        for match in re.finditer(_LEADING_WORD.sub(rb"\1(?<!\\w\1)", respelling.pattern), source):
+        for match in re.finditer(_LEADING_WORD.sub(rb"\1\2(?<!\\w\2)", respelling.pattern), source):
             if not _is_text(root, match.start(1)):
                 respelling.apply(respelled, match)
     # A template literal type may hold no escape.

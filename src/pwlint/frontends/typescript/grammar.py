@@ -24,7 +24,7 @@ def language(dialect: Dialect) -> Language:
 
 
 def parse(dialect: Dialect, source: bytes) -> Node:
-    return parse_bounded(language(dialect), source)
+    return parse_bounded(language(dialect), source).root_node
 
 
 def text_of(node: Node, source: bytes) -> str:

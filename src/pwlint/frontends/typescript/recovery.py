@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from pwlint.frontends.typescript.grammar import Dialect, parse
 
 # A file with more damage than this is not half-typed code, or its indentation means nothing.
@@ -29,11 +31,14 @@ _CLOSERS = dict(zip(b"([{", b")]}", strict=True))
 
 
 class Recovery(NamedTuple):
+    """`changed` spans all that differs from the original."""
+
     source: bytes
     first_damage: tuple[int, int] | None
+    changed: tuple[int, int]
 
 
-class _Line(NamedTuple):
+class _Line(Struct, gc=False):
     """Spans from the line's first code up to the next line's."""
 
     indent: int
@@ -51,15 +56,19 @@ def is_balanced(code: bytes) -> bool:
     return all(code.count(opener) == code.count(closer) for opener, closer in _CLOSERS.items())
 
 
-def recover(dialect: Dialect, source: bytes) -> Recovery:
-    repairer = _Repairer(dialect, source)
+def recover(dialect: Dialect, source: bytes, error: int) -> Recovery:
+    """`error` is where the parser has found the first."""
+    repairer = _Repairer(dialect, source, error)
     repairer.repair_all(repairer.lines(), b"", b"", 0)
-    return Recovery(bytes(repairer.repaired), min(repairer.damage, default=None))
+    changed = (min(repairer.changes), max(repairer.changes)) if repairer.changes else (0, 0)
+    return Recovery(bytes(repairer.repaired), min(repairer.damage, default=None), changed)
 
 
 class _Repairer:
-    def __init__(self, dialect: Dialect, source: bytes) -> None:
+    def __init__(self, dialect: Dialect, source: bytes, error: int) -> None:
         self.dialect = dialect
+        self.error = error
+        self.changes: list[int] = []
         self.repaired = bytearray(source)
         self.damage: list[tuple[int, int]] = []
         self.code = masked(source)
@@ -74,7 +83,10 @@ class _Repairer:
         for statement in self._statements(lines):
             if len(self.damage) > _MAX_DAMAGED_PLACES:
                 return
-            if self._parses(before + self._text(statement) + after):
+            # A long statement at the top, such as a `describe`, would take as long to parse as the file.
+            start, end = statement[0].start, statement[-1].end
+            is_known_broken = not level and start <= self.error < end and end - start > _LONGEST_REMEMBERED
+            if not is_known_broken and self._parses(before + self._text(statement) + after):
                 continue
             ends_twice = len(statement) > 1 and statement[-2].indent == statement[-1].indent
             if ends_twice and self._parses(before + self._text(statement[:-1]) + after):
@@ -108,10 +120,10 @@ class _Repairer:
         room = self.repaired[start:end]
         if len(room) - len(room.rstrip(b" \t\r\n;")) <= len(closers):
             last = self._statements(body)[-1]
-            self._blank(last[0].start, last[-1].end)
+            self._overwrite(last[0].start, last[-1].end)
         position = start + len(self.repaired[start:end].rstrip(b" \t\r\n;"))
         if position + len(closers) <= end:
-            self.repaired[position:end] = closers.ljust(end - position)
+            self._overwrite(position, end, closers)
 
     def _statements(self, lines: list[_Line]) -> list[list[_Line]]:
         statements: list[list[_Line]] = []
@@ -142,16 +154,17 @@ class _Repairer:
 
     def _cut(self, lines: list[_Line]) -> None:
         self.damage.append((lines[0].start, self._code_end(lines[-1])))
-        self._blank(lines[0].start, lines[-1].end)
+        self._overwrite(lines[0].start, lines[-1].end)
 
-    def _blank(self, start: int, end: int) -> None:
-        self.repaired[start:end] = b" " * (end - start)
+    def _overwrite(self, start: int, end: int, text: bytes = b"") -> None:
+        self.repaired[start:end] = text.ljust(end - start)
+        self.changes += start, end
 
     def _code_end(self, line: _Line) -> int:
         return line.start + len(self.code[line.start : line.end].rstrip())
 
     def _text(self, lines: list[_Line]) -> bytes:
-        return b"".join(self.repaired[line.start : line.end] for line in lines) + b"\n"
+        return b"".join([self.repaired[line.start : line.end] for line in lines]) + b"\n"
 
     def _parses(self, source: bytes) -> bool:
         is_short = len(source) <= _LONGEST_REMEMBERED
