@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from itertools import chain
 
 from pwlint.engine.analysis import Analysis
 from pwlint.engine.coverage import Coverage
@@ -33,13 +32,13 @@ def reported_unfollowed(
 def concerns(schedule: Schedule, coverage: Coverage) -> bool:
     """Whether a named file has a part in the launch."""
     launch = schedule.launch
-    modules = (module for summary in schedule.summaries for module in summary.modules)
+    modules = set[str]().union(*(summary.modules for summary in schedule.summaries))
     starters = (
         launch.config or "",
         *launch.reporter_files,
         *(start.site.file for start in launch.invocations),
     )
-    return any(map(coverage.is_named, chain(starters, modules)))
+    return any(map(coverage.is_named, (*starters, *modules)))
 
 
 def _behind_named_tests(analysis: Analysis, coverage: Coverage) -> set[Unfollowed]:

@@ -87,11 +87,22 @@ def _recurs(m: Machine, closure: Closure, args: Sequence[Value]) -> bool:
     count = 0
     while frame is not None:
         # One decorator makes a wrapper of the same code for each method.
-        is_same = frame.function is function and frame.scope is closure.scope
+        is_same = frame.function is function and _holds_the_same(frame.scope, closure.scope)
         if is_same and all(any(arg is each for arg in frame.args) for each in callbacks):
             count += 1
         frame = frame.caller
     return count > 1 or (count == 1 and not callbacks and any(map(is_symbolic, args)))
+
+
+def _holds_the_same(one: Scope | None, other: Scope | None) -> bool:
+    """A curried function makes a new closure at each level of its recursion, from the same arguments."""
+    if one is other or one is None or other is None:
+        return one is other
+    own, others = (
+        {name: value for name, value in dict.items(scope.slots) if name != "this" or not is_unknown(value)}
+        for scope in (one, other)
+    )
+    return own == others and _holds_the_same(one.parent, other.parent)
 
 
 def call_closure(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 from pwlint.conflicts.accesses import accesses_of
 from pwlint.conflicts.files import is_in_test_folder
@@ -49,11 +50,14 @@ def _folder_names(summary: FileSummary, _: Visibility) -> Iterator[str | None]:
 def lookalike_tests(
     summaries: Sequence[FileSummary], visibility: Visibility
 ) -> list[list[tuple[FileSummary, int]]]:
+    names = [visibility.ask(_folder_names, summary) for summary in summaries]
+    repeated = {name for name, count in Counter(chain.from_iterable(names)).items() if name and count > 1}
     groups: dict[str | None, list[tuple[FileSummary, int]]] = {}
-    for summary in summaries:
-        for index, name in enumerate(visibility.ask(_folder_names, summary)):
-            groups.setdefault(name, []).append((summary, index))
-    return [group[:_MOST_COMPARED] for name, group in groups.items() if name and len(group) > 1]
+    for summary, own in zip(summaries, names, strict=True):
+        for index, name in () if repeated.isdisjoint(own) else enumerate(own):
+            if name in repeated:
+                groups.setdefault(name, []).append((summary, index))
+    return [group[:_MOST_COMPARED] for group in groups.values()]
 
 
 def folder_clashes(
