@@ -43,6 +43,7 @@ class Project:
         self.input_values: dict[str, list[str]] = {}
         """The default and the options of each input of the workflow that is being read."""
         self._members: dict[str, list[str]] = {}
+        self._texts: dict[str, str] = {}
         self._documents: dict[str, Yaml] = {}
         self._manifests: dict[str, dict[str, Any]] = {}
         self._json_errors: dict[str, str] = {}
@@ -68,7 +69,9 @@ class Project:
             return b""
 
     def text(self, path: str) -> str:
-        return self.source(path).decode().replace("\r\n", "\n")
+        if path not in self._texts:
+            self._texts[path] = self.source(path).decode().replace("\r\n", "\n")
+        return self._texts[path]
 
     def commands_in(self, path: str) -> str:
         """The text of a file that a step takes its commands from. If it is unreadable, that is a problem."""

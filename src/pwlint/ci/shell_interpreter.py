@@ -59,6 +59,7 @@ class Terminal:
     def __init__(self, project: Project, failures: int, locate: Callable[[str, str], str] = join) -> None:
         self._project = project
         self._failures = failures
+        self._searches = not failures
         self._locate = locate
         self._steps = 0
         self._doubts = 0
@@ -73,7 +74,10 @@ class Terminal:
         self.copies: list[Copy] = []
         self.mask: Mask | None = None
         self.unfollowed: list[tuple[Call, list[str]]] = []
-        """Each command that may start tests out of sight, with the arguments that they would get."""
+        """Each command that may start tests out of sight, with the arguments that they would get.
+
+        Only a run without failures searches for them.
+        """
         self.exported: dict[str, str] = {}
         self.problems: set[Problem] = set()
 
@@ -373,7 +377,7 @@ class Terminal:
 
     def _search(self, starts: list[Start], call: Call, frame: Frame) -> None:
         """Notes the test commands that these would lead to, and nothing else that they do."""
-        for start in starts:
+        for start in starts if self._searches else ():
             trial = Terminal(self._project, 0, self._locate)
             trial._steps = self._steps
             trial._start(start, frame, call.site)
