@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from pwlint.catalog.python import classes
 from pwlint.conflicts import accesses, acts, disk, files, table, unshared_files
 from pwlint.conflicts.counting import in_first_pass
 from pwlint.engine import discovery, python_skimming
@@ -37,7 +38,8 @@ SWITCHED_OFF = {
     "passing over one test's files": (files, "are_of_one_test", lambda runs: False),
     "passing over one test's folders": (disk, "are_of_one_test", lambda runs: False),
     "passing over unknown conditions": (accesses, "_stays_unknown", lambda condition: False),
-    "replaying helpers": (calls, "call_once", lambda m, closure, args, node, this, run: run()),
+    "replaying helpers": (calls, "is_helper", lambda m, function: False),
+    "replaying Python's constructors": (classes, "is_helper", lambda m, function: False),
     "deferring values": (deferred, "defer", lambda *arguments: False),
     "deferring a factory's members": (expressions, "members_that_can_wait", lambda *arguments: None),
     "passing over services that nobody empties": (table, "acts_on_a_whole_service", lambda context: True),

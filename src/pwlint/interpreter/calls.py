@@ -84,14 +84,16 @@ def _recurs(m: Machine, closure: Closure, args: Sequence[Value]) -> bool:
     if frame is None:
         return False
     callbacks = [arg for arg in args if type(arg) is Closure]
-    count = 0
+    count, has_unknown = 0, any(map(is_symbolic, args))
     while frame is not None:
         # One decorator makes a wrapper of the same code for each method.
-        is_same = frame.function is function and _holds_the_same(frame.scope, closure.scope)
+        is_same = frame.function is function and (
+            frame.scope is closure.scope or (has_unknown and _holds_the_same(frame.scope, closure.scope))
+        )
         if is_same and all(any(arg is each for arg in frame.args) for each in callbacks):
             count += 1
         frame = frame.caller
-    return count > 1 or (count == 1 and not callbacks and any(map(is_symbolic, args)))
+    return count > 1 or (count == 1 and not callbacks and has_unknown)
 
 
 def _holds_the_same(one: Scope | None, other: Scope | None) -> bool:

@@ -47,12 +47,14 @@ class Heap:
         self.own_cells: dict[tuple[Store, Any], None] = {}
         """The same for the entry file's variables, which only its own functions read."""
         self.shared_arrays: dict[Arr, None] = {}
-        self.shared_parts: list[Container[object]] = [(), ()]
-        """What those cells and arrays hold: the ones of modules, and all."""
+        self.module_parts: Container[object] = ()
+        """What the cells and arrays of modules hold."""
+        self.shared_parts: Container[object] = ()
+        """The same, with those of hooks and fixtures."""
         self.shared_writes = 0
         """It grows whenever any of that may have changed."""
         self.member_writes = 0
-        """It grows whenever an object or a list that no open helper has made may have changed."""
+        """It grows whenever a variable, an object or a list that no open helper has made may have changed."""
         self.library_changes = 0
         self.members_read: set[Hashable] = set()
         """The names that the innermost helper has read from instances of classes, and the marks above."""
@@ -78,9 +80,9 @@ class Heap:
 
     def count_write(self, store: Store | Arr) -> None:
         """Taking a write back counts too, since a helper may give something else after it."""
-        if store.born < self.routine_born or store in self.shared_parts[0] or store in self.shared_parts[1]:
+        if store.born < self.routine_born or store in self.module_parts or store in self.shared_parts:
             self.shared_writes += 1
-        elif type(store) is not Scope and not BEFORE_ALL < self.helper_born <= store.born:
+        elif not BEFORE_ALL < self.helper_born <= store.born:
             self.member_writes += 1
 
     def write(self, store: Store, key: Any, value: Value) -> None:
@@ -99,7 +101,7 @@ class Heap:
             self.kept.setdefault((store, key), store.slots.get(key, ABSENT))
             is_own = type(store) is Scope and store.module.path == self.entry
             (self.own_cells if is_own else self.shared_cells)[store, key] = None
-        elif type(store) is not Scope:
+        else:
             self.count_write(store)
         if value is ABSENT:
             store.slots.pop(key, None)

@@ -107,7 +107,8 @@ class _Helper:
 class Replays:
     def __init__(self) -> None:
         self.helpers: dict[ir.Function, _Helper] = {}
-        self.shared = SharedState(is_all=False), SharedState(is_all=True)
+        self.module_state = SharedState(is_all=False)
+        self.whole_state = SharedState(is_all=True)
 
 
 def is_helper(m: Machine, function: Closure) -> bool:
@@ -257,15 +258,19 @@ def _compare(
 ) -> tuple[Hashable, Inputs] | None:
     """All that a call depends on, if that can be compared. `first` counts the routine's earlier effects."""
     heap = m.heap
-    for shared in m.state(Replays).shared:
+    replays = m.state(Replays)
+
+    def with_state(shared: SharedState) -> tuple[Hashable, Inputs, list[Hashable]]:
         state, inputs = shared.now(m)
         inputs.read, inputs.routine_born = read, heap.routine_born
-        try:
-            shapes = inputs.shapes((this, *closure.bound, *args))
-        except NoShape:
-            return None
-        if shared.is_all or not (inputs.has_fixture_value or shared.may_lead_further or ENTRY_CODE in read):
-            break
+        return state, inputs, inputs.shapes((this, *closure.bound, *args))
+
+    try:
+        state, inputs, shapes = with_state(replays.module_state)
+        if inputs.has_fixture_value or replays.module_state.may_lead_further or ENTRY_CODE in read:
+            state, inputs, shapes = with_state(replays.whole_state)
+    except NoShape:
+        return None
     for path in dict.fromkeys(m.library.recent_paths(m, first)) if RECENT_PATHS in read else ():
         # The call can name a path only if it is given all that was drawn for it.
         if all(hole.lifetime != "attempt" or hole.serial in inputs.serials for hole in holes(path)):

@@ -57,6 +57,8 @@ class Inputs:
             return type(value).__name__, value
         if value in self.parts:
             return self.parts[value]
+        if type(value) is Closure and value.bound:
+            raise NoShape  # It has the age of its method, not that of its instance.
         if isinstance(value, (Obj, Arr, Closure)) and value.born < self.routine_born:
             self.has_fixture_value |= value.born >= 0
             return value
@@ -81,6 +83,8 @@ class Inputs:
         elif type(slots) is not dict and has_deferred(value):
             members = self._with_inputs_of_deferred(members)
         names = tuple(dict.keys(slots))
+        if value.is_map:
+            names = tuple(self.shapes(names, depth))
         return (
             type(value).__name__,
             value.cls,
@@ -102,6 +106,7 @@ class Inputs:
 
     def _foreign(self, value: Foreign, depth: int) -> Hashable:
         if value.epoch.lifetime != "attempt":
+            self.has_fixture_value |= value in self._changed_foreign
             return value
         if value in self.parts:
             return self.parts[value]

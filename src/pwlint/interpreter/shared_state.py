@@ -8,7 +8,7 @@ from typing import Any
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.shapes import Inputs, NoShape
-from pwlint.interpreter.values import Arr, Scope, Store, Value
+from pwlint.interpreter.values import Arr, Closure, Native, Promise, Scope, Store, Value
 
 _MOST_CELLS = 64
 """More take longer to compare than most helpers take to run."""
@@ -37,7 +37,10 @@ class SharedState:
         if (moment := (heap.shared_writes, m.epoch, m.phase)) != self._moment:
             self._number = self._numbers.setdefault(self._shape(m), len(self._numbers))
             self._moment = moment
-            heap.shared_parts[self.is_all] = self._inputs.parts
+            if self.is_all:
+                heap.shared_parts = self._inputs.parts
+            else:
+                heap.module_parts = self._inputs.parts
         return (self.is_all, self._number, self._may_hide_changes and heap.member_writes), self._inputs.copy()
 
     def _shape(self, m: Machine) -> Hashable:
@@ -69,16 +72,25 @@ def holds_own_values(m: Machine, cells: Iterable[tuple[Store, Any]]) -> bool:
 
 
 def _has_own(m: Machine, values: Iterable[Value]) -> bool:
-    return any(isinstance(value, (Store, Arr)) and value.born >= m.heap.routine_born for value in values)
+    return any(
+        _has_no_age(value) or (isinstance(value, (Store, Arr)) and value.born >= m.heap.routine_born)
+        for value in values
+    )
+
+
+def _has_no_age(value: Value) -> bool:
+    """A bound function or a promise may hold something younger than it seems to be."""
+    return isinstance(value, (Promise, Native)) or (type(value) is Closure and bool(value.bound))
 
 
 def shape_of_cells(m: Machine, cells: Collection[tuple[Store, Any]], inputs: Inputs) -> Hashable:
     if len(cells) > _MOST_CELLS:
         raise NoShape
+    keys = inputs.shapes(key for store, key in cells if getattr(store, "is_map", False))
     inherited = [cell in m.shared.leftovers and cell not in m.heap.kept for cell in cells]
     values = (store.slots.get(key, ABSENT) for store, key in cells)
     shapes = [value if value is ABSENT else inputs.shape(value) for value in values]
-    return *shapes, *inherited, any(inherited) and m.phase
+    return *keys, *shapes, *inherited, any(inherited) and m.phase
 
 
 def _shape_of_arrays(m: Machine, arrays: Collection[Arr], inputs: Inputs) -> Hashable:

@@ -18,7 +18,8 @@ from pwlint.frontends.typescript.grammar import Dialect, parse
 # A file with more damage than this is not half-typed code, or its indentation means nothing.
 _MAX_DAMAGED_PLACES = 12
 _MAX_LEVELS = 32
-_LONGEST_REMEMBERED = 16_000
+_LONGEST_CHEAP_TEXT = 16_000
+"""A longer text is not worth remembering, nor parsing once more just to be sure."""
 
 _COMMENT_OR_TEXT = re.compile(
     rb"(?P<comment>//[^\r\n]*|/\*.*?\*/)|/\*.*|\\."
@@ -85,7 +86,7 @@ class _Repairer:
                 return
             # A long statement at the top, such as a `describe`, would take as long to parse as the file.
             start, end = statement[0].start, statement[-1].end
-            is_known_broken = not level and start <= self.error < end and end - start > _LONGEST_REMEMBERED
+            is_known_broken = not level and start <= self.error < end and end - start > _LONGEST_CHEAP_TEXT
             if not is_known_broken and self._parses(before + self._text(statement) + after):
                 continue
             ends_twice = len(statement) > 1 and statement[-2].indent == statement[-1].indent
@@ -167,7 +168,7 @@ class _Repairer:
         return b"".join([self.repaired[line.start : line.end] for line in lines]) + b"\n"
 
     def _parses(self, source: bytes) -> bool:
-        is_short = len(source) <= _LONGEST_REMEMBERED
+        is_short = len(source) <= _LONGEST_CHEAP_TEXT
         return (_is_valid if is_short else _is_valid.__wrapped__)(self.dialect, source)
 
 
