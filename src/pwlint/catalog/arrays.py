@@ -11,7 +11,7 @@ from pwlint.catalog.registry import Invocation, calls, methods
 from pwlint.interpreter.branches import branch
 from pwlint.interpreter.calls import call_back, call_closure, get_member
 from pwlint.interpreter.convert import count_of, is_symbolic, to_term
-from pwlint.interpreter.expressions import condition_term
+from pwlint.interpreter.expressions import SPREAD, condition_term
 from pwlint.interpreter.keyed import KeyedByName, is_by_name, is_over_attachments, note_test, note_use
 from pwlint.interpreter.loops import as_array, entries_of, for_each, unknown_items, unroll_limit
 from pwlint.interpreter.members import (
@@ -22,7 +22,8 @@ from pwlint.interpreter.members import (
     set_member,
 )
 from pwlint.interpreter.promises import discard, hold
-from pwlint.interpreter.values import Arr, Closure, Maybe, Native, Obj, Promise, Store, Value
+from pwlint.interpreter.syntax import free_names
+from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Native, Obj, Promise, Store, Value
 from pwlint.summary.effects import KeyedStore
 from pwlint.summary.operators import apply, negate
 from pwlint.summary.terms import Hole, Op, Term, kinds, operation
@@ -36,12 +37,15 @@ def _each(c: Invocation, array: Arr, callback: Value, receive: Callable[[Value, 
     """Gives `receive` each item with the callback's result for it."""
 
     this = c.arg(1) if c.name.startswith("array.") else None
+    # Recursion is not followed with an unknown argument, which the index of a child suite is.
+    is_walk = c.m.routine.kind == "reporter" and _are_suites(array) and _takes_only_the_item(callback)
 
     def visit(item: Value, index: Value) -> None:
+        args = [item] if is_walk else [item, index, array]
         if this is not None and type(callback) is Closure:
-            result = call_closure(c.m, callback, [item, index, array], c.node, this, is_written=False)
+            result = call_closure(c.m, callback, args, c.node, this, is_written=False)
         else:
-            result = call_back(c.m, callback, [item, index, array], c.node)
+            result = call_back(c.m, callback, args, c.node)
         if isinstance(result, Promise):
             # It is the list's call that lets the promise go, not the callback that returns it.
             outer = c.pending_promise(None)
@@ -50,6 +54,12 @@ def _each(c: Invocation, array: Arr, callback: Value, receive: Callable[[Value, 
         receive(item, result)
 
     for_each(c.m, array, c.node, visit)
+
+
+def _takes_only_the_item(callback: Value) -> bool:
+    if type(callback) is not Closure or [param.is_rest for param in callback.node.params] != [False]:
+        return False
+    return all(name.id != "arguments" for name in free_names(callback.node))
 
 
 def mapped(c: Invocation, array: Arr, callback: Value) -> Arr:
@@ -222,6 +232,11 @@ def _reduce(c: Invocation) -> Value:
 @calls("array.push", "array.add")
 def add(c: Invocation) -> Value:
     array = _receiver(c)
+    match c.args:
+        # A spread of unknown length arrives with two unknown arguments after it.
+        case [Foreign(key=kind, args=[spread]), _, _] if kind == SPREAD and _are_suites(spread):
+            for_each(c.m, spread, c.node, lambda suite, _: push(c.m, array, [suite]))
+            return count_of(array)
     values = [value for value in c.args if c.key != "add" or value not in array.items]
     if array.on_push:
         for value in values:
@@ -257,12 +272,19 @@ class Listing:
         store.is_listed = bool(loops) and loops[-1] in self.loops
 
 
+def _are_suites(array: Value) -> bool:
+    items = array.values() if type(array) is Arr else ()
+    return bool(items) and all(type(item) is Foreign and item.name == "Suite" for item in items)
+
+
 def take(c: Invocation, index: int) -> Value:
     array = _receiver(c)
     # What is taken from a list that outlives the routine depends on what ran before.
     if array.maybes or c.m.regions_since(array.born) or array.born < c.m.heap.routine_born:
+        # A reporter's walk of the tree goes on below the root, whichever suite comes next.
+        taken: Value = c.m.known("Suite") if _are_suites(array) else None
         scramble(c.m, array, c.node)
-        return c.m.unknown()
+        return taken or c.m.unknown()
     items = list(array.items)
     taken = items.pop(index) if items else None
     c.m.heap.resize(array, items, ())

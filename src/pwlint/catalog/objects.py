@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import islice
 from urllib.parse import urljoin
 
@@ -14,9 +15,17 @@ from pwlint.interpreter.convert import is_symbolic, to_term
 from pwlint.interpreter.expressions import SPREAD, condition_term, set_from_outside, spread_into
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keyed import NAMES_ONLY, is_by_name, note_read, note_test, note_use
-from pwlint.interpreter.loops import as_array, entries_of, for_each
+from pwlint.interpreter.loops import any_pass, as_array, entries_of, for_each
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.members import lookup, note_keyed_store, note_lookup, open_up, set_member, slot_key
+from pwlint.interpreter.members import (
+    SuiteEntries,
+    lookup,
+    note_keyed_store,
+    note_lookup,
+    open_up,
+    set_member,
+    slot_key,
+)
 from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Native, Obj, Spanned, Store, Value
 from pwlint.summary.operators import PURE_FUNCTIONS, apply
 from pwlint.summary.strings import pattern_in
@@ -118,7 +127,11 @@ def assign(c: Invocation, target: Value, sources: Sequence[Value]) -> Value:
         for key, value in list((source.slots if isinstance(source, Obj) else members).items()):
             if isinstance(target, Obj) and isinstance(key, str):
                 c.m.shared.note_assignment(target, key, c.node)
-            set_member(c.m, target, key, value, c.node)
+            copy = partial(set_member, c.m, target, key, value, c.node)
+            if loop := c.m.state(SuiteEntries).get((source, key)):
+                any_pass(c.m, [c.m.region("loop", c.node, loop.condition)], copy)
+            else:
+                copy()
         if target is c.m.shared.environment and (not isinstance(source, Obj) or source.is_open):
             c.m.shared.note_environment_change(None, c.node)
         if isinstance(target, Obj):

@@ -33,7 +33,7 @@ from pwlint.interpreter.values import (
     Store,
     Value,
 )
-from pwlint.summary.effects import KeyedStore
+from pwlint.summary.effects import KeyedStore, Region
 from pwlint.summary.operators import apply
 from pwlint.summary.terms import Hole, Op, Term, holes, kinds, operation, operations, text_of
 
@@ -237,6 +237,10 @@ def set_member(m: Machine, owner: Value, key: Value, value: Value, node: Spanned
         note_use(m, [value], is_read=False)
 
 
+class SuiteEntries(dict[tuple[Value, Hashable], Region]):
+    """The entries that stand for one for each of a suite's own tests, with the loop that stored them."""
+
+
 def note_keyed_store(m: Machine, container: Value, key: Hole | Op, value: Value, node: Spanned) -> None:
     """Records a store whose key the runner fills in, since two such keys may be equal."""
     if all(hole.lifetime for hole in holes(key)):
@@ -253,6 +257,8 @@ def note_keyed_store(m: Machine, container: Value, key: Hole | Op, value: Value,
     store.outlives_loop = not isinstance(container, Store) or loop in m.regions_since(container.born)
     store.within = container if isinstance(container, (Hole, Op)) else None
     m.record(store, m.site(node))
+    if own := next((region for region in m.regions if region.is_over_own_tests), None):
+        m.state(SuiteEntries)[container, key] = own
     if is_by_name(key):
         m.state(KeyedByName).containers[store] = container
         if _holds_collection(value) and not builds_on_entry and _has_one_attachment(value, term):

@@ -86,7 +86,10 @@ class Reporter:
             return []
         name = substitute(name, lambda part: _ATTACHMENT_PATH if part == Hole("attachmentPath") else part)
         name = _without_attachment_index(name, effect)
-        if not loops or _is_drawn_in(name, loops[0]) or ("current" in kinds(name) and not self.sees_overlap):
+        if not loops or ("current" in kinds(name) and not self.sees_overlap):
+            return []
+        # What is not known of a suite, such as its title, may tell its tests from those of the others.
+        if _is_drawn_in(name, effect.repetitions()[0] if loops[0].is_over_own_tests else loops[0]):
             return []
         sees_retries = any("tests" not in kinds(loop.condition) for loop in loops)
         sees_retries = sees_retries and "results" not in kinds(name) and not _picks_an_attempt(effect)
@@ -176,7 +179,7 @@ def _keys_to(container: Term) -> list[Term]:
 def _is_for_one_suite(effect: Effect) -> bool:
     """Whether it repeats only for a single suite's own tests. A walk of the tree has a loop around that."""
     loops = list(effect.repetitions())
-    return len(loops) == 1 and any(operations(loops[0].condition, "ownTests"))
+    return len(loops) == 1 and loops[0].is_over_own_tests
 
 
 def _without_attachment_index(name: Term, effect: Effect) -> Term:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from pwlint.fixes.remedies import InfoParameter
 from pwlint.source import Basis, Site
-from pwlint.summary.terms import Op, Term, holes, is_known
+from pwlint.summary.terms import Op, Term, holes, is_known, operations
 
 NOWHERE = Site("", 0, 0)
 NEVER = sys.maxsize
@@ -42,6 +42,11 @@ class Region(Struct, array_like=True, gc=False):
     @property
     def repeats(self) -> bool:
         return self.kind in ("loop", "handler")
+
+    @property
+    def is_over_own_tests(self) -> bool:
+        """Whether it is a reporter's loop over the `tests` of one suite."""
+        return self.repeats and any(operations(self.condition, "ownTests"))
 
 
 class Drop(Struct, frozen=True, array_like=True, gc=False):
