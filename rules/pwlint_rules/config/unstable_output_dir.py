@@ -34,7 +34,8 @@ class UnstableOutputDir(Rule):
     ## Silent when
 
     - The value is stored once in an environment variable, which the workers inherit.
-    - It is the fallback for a variable that every package script and CI command for the config sets.
+    - It is the fallback for a variable that every package script and CI command for the config passes to
+      Playwright. A script that another one calls counts too, since it can be run by itself.
     - Only the date is kept of the time.
     - It is a reporter's output path, which only the main process uses.
     """

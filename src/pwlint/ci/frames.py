@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from pwlint.ci.package_scripts import Script
 from pwlint.ci.words import expand_words
-from pwlint.frontends.shell import Shell, Word
+from pwlint.frontends.shell import Command, Shell, Word
+from pwlint.summary.pipelines import is_settled
 
 
 @dataclass
@@ -28,6 +29,11 @@ class Frame:
     pushed: tuple[str, ...] = ()
     background: list[int | None] = field(default_factory=list)
     """The statuses of the commands that were started with `&`, until a `wait` drops them."""
+    exports_all: bool = False
+    exported: frozenset[str] = frozenset()
+    """The names that `export` was given, which may get their values later."""
+    unexported: frozenset[str] = frozenset()
+    """The variables that the script made and kept to itself."""
 
     def expand(self, words: Sequence[Word]) -> list[str]:
         return expand_words(words, {**self.variables, "PWD": [self.cwd]})
@@ -41,6 +47,19 @@ class Frame:
                 self.stops_on_error = turns_on
             elif option == "pipefail":
                 self.has_pipefail = turns_on
+            if option == "allexport" or re.fullmatch(r"[+-]\w*a\w*", option):
+                self.exports_all = turns_on
+
+    def note_exports(self, command: Command) -> None:
+        """Comes before the command's assignments, since a variable that was inherited stays exported."""
+        assigned = {assignment.name for assignment in command.assignments}
+        names = self.expand(command.exports)
+        self.exported |= {name.partition("=")[0] for name in names}
+        if self.exports_all:
+            self.exported |= assigned
+        if not all(is_settled(name.partition("=")[0]) for name in names):
+            self.exported |= self.unexported
+        self.unexported = (self.unexported | (assigned - self.variables.keys())) - self.exported
 
     def take_arguments(self, args: list[str]) -> None:
         self.variables["@"] = self.variables["*"] = args
@@ -50,3 +69,7 @@ class Frame:
     def take_state(self, other: Frame) -> None:
         """What a function or a sourced script changes stays changed."""
         self.cwd, self.stops_on_error, self.has_pipefail = other.cwd, other.stops_on_error, other.has_pipefail
+        self.take_exports(other)
+
+    def take_exports(self, other: Frame) -> None:
+        self.exports_all, self.exported, self.unexported = other.exports_all, other.exported, other.unexported

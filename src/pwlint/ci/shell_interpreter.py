@@ -119,6 +119,7 @@ class Terminal:
             status = leave.status
             self.may_exit |= self.has_failed and status != 0
         self._doubts -= 1
+        frame.take_exports(inner)
         for name, words in inner.variables.items():
             before = frame.variables.get(name)
             if words != before and not (before and words[: len(before)] == before):
@@ -249,6 +250,8 @@ class Terminal:
         words = [*frame.expand(node.words), *(frame.passed if node is frame.last else ())]
         is_own_shell = not words or words[0] in ("source", ".", "eval")
         variables = frame.variables if is_own_shell else dict(frame.variables)
+        if not words:
+            frame.note_exports(node)
         for name, values, appends in node.assignments:
             before = variables.get(name, []) if appends else []
             variables[name] = [*before, *frame.expand(values)][:MOST_WORDS]
@@ -265,6 +268,7 @@ class Terminal:
         if (status := self._built_in(words, frame, is_tested)) != -1:
             return status
         inner = frame if is_own_shell else replace(frame, variables=variables)
+        inner.unexported -= {assignment.name for assignment in node.assignments}
         site = self._project.line_of(frame.script, node.line)
         if copy := copy_of(words, frame.cwd, site):
             copy.has_one_target &= all(_only_gathers(body, node) for body in self._loop_bodies)
@@ -336,6 +340,7 @@ class Terminal:
     def _program(self, words: list[str], frame: Frame, site: Site) -> Status:
         while words and (assigned := _ASSIGNMENT.fullmatch(words[0])):
             frame.variables[assigned[1]], words = [assigned[2]], words[1:]
+            frame.unexported -= {assigned[1]}
         if not words or self._is_too_deep(frame.depth, frame):
             return None
         variables = {name: " ".join(value) for name, value in frame.variables.items() if name.isidentifier()}
@@ -343,7 +348,11 @@ class Terminal:
         if tool := tool_of(call):
             args = call.args[1:] if call.program == "playwright" else call.args
             circumstances = not self._doubts, self._is_concurrent, self.has_failed
-            self.actions.append(Invocation(tool, site, frame.cwd, args, variables, *circumstances))
+            self.actions.append(
+                Invocation(
+                    tool, site, frame.cwd, args, variables, *circumstances, unexported=frame.unexported
+                )
+            )
             if tool == "units":
                 return self._other(call, words[0])
             if tool in ("merge", "list") or self._failures <= 0:
@@ -420,6 +429,7 @@ class Terminal:
         if start.inherits:
             inner.variables = {name: value for name, value in inner.variables.items() if start.inherits(name)}
         inner.variables |= {name: [value] for name, value in start.variables.items()}
+        inner.unexported = frame.unexported.intersection(inner.variables).difference(start.variables)
         status: Status = None
         self._doubts += not start.is_certain
         if isinstance(start.what, list):

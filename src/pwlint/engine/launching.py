@@ -94,7 +94,7 @@ class Launcher:
         for path, config in self._configs.items():
             if path in merging and not starts[path]:
                 continue
-            yield self._build(self._plain(config, "laptop"))
+            yield self._build(self._plain(config, "laptop", [command for _, _, command in starts[path]]))
             if starts[path]:
                 yield from self._started(config, starts[path])
             else:
@@ -132,7 +132,7 @@ class Launcher:
             )
         }
 
-    def _plain(self, config: FileSummary, environment: str) -> Launch:
+    def _plain(self, config: FileSummary, environment: str, on_ci: Sequence[Invocation] = ()) -> Launch:
         name = f"{posixpath.relpath(config.path, self._options.cwd)} {_WHERE[environment]}"
         settings, folder = config.settings.get(environment, UNSET), posixpath.dirname(config.path)
         launch = Launch(name, config.path, folder, settings, ENVIRONMENTS[environment])
@@ -140,16 +140,20 @@ class Launcher:
         root = self._sources.workspace.root
         packages = {self._sources.resolver.package_folder(config.path) or root, root}
         scripts = b"".join(self._sources.text(f"{each}/package.json") for each in packages)
-        launch.given_variables = cache(partial(self._set_by_scripts, config, packages))
+        launch.given_variables = cache(partial(self._set_by_scripts, config, packages, on_ci))
         hidden = {flag for pipeline in self._pipelines for flag in pipeline.flags_seen}
         launch.flags_seen = frozenset(flag for flag in _FLAGS if flag.encode() in scripts or flag in hidden)
         return launch
 
-    def _set_by_scripts(self, config: FileSummary, packages: set[str]) -> Sequence[str]:
+    def _set_by_scripts(
+        self, config: FileSummary, packages: set[str], on_ci: Sequence[Invocation]
+    ) -> Sequence[str]:
         from pwlint.ci.script_launches import commands_of_scripts
 
         commands = commands_of_scripts(self._sources.workspace, packages)
-        return _set_by_all([each for each in commands if config_of(each, self._configs) is config])
+        own = [command for command in commands if config_of(command, self._configs) is config]
+        # With no script, the workflows are all that shows how the suite is started.
+        return _set_by_all(own or on_ci)
 
     def _started(
         self, config: FileSummary, starts: list[tuple[Pipeline, Job, Invocation]]
@@ -222,8 +226,11 @@ class Launcher:
 
 
 def _set_by_all(commands: Sequence[Invocation]) -> Sequence[str]:
-    names = commands[0].variables if commands else ()
-    return [name for name in names if all(command.variables.get(name) for command in commands)]
+    given = [
+        {name for name, value in command.variables.items() if value} - command.unexported
+        for command in commands
+    ]
+    return sorted(set.intersection(*given)) if given else ()
 
 
 def _summary(flags: Flags) -> str:

@@ -43,12 +43,16 @@ class Assignment(NamedTuple):
 
 
 class Command(NamedTuple):
-    """With no words it only assigns. `line` counts from 0. `outputs` are the files that it redirects to."""
+    """With no words it only assigns. `line` counts from 0. `outputs` are the files that it redirects to.
+
+    `exports` are the names of the variables that it exports.
+    """
 
     words: tuple[Word, ...]
     assignments: tuple[Assignment, ...]
     line: int
     outputs: tuple[Word, ...] = ()
+    exports: tuple[Word, ...] = ()
 
 
 class Compound(NamedTuple):
@@ -126,6 +130,11 @@ def _assignment(node: Node) -> Assignment:
     )
 
 
+def _is_export(node: Node) -> bool:
+    words = [_text(child) for child in node.children]
+    return words[:1] == ["export"] or any(re.fullmatch(r"-\w*x\w*", word) for word in words)
+
+
 def _sequence(nodes: list[Node], line: int, depth: int) -> Compound:
     parts: list[Shell] = []
     for node in nodes:
@@ -185,10 +194,13 @@ def _lower(node: Node, depth: int) -> Shell:
             words = [
                 each for each in named if each.type != "variable_assignment" and "redirect" not in each.type
             ]
-            return Command(tuple(map(_word, words)) if node.type == "command" else (), assignments, line)
+            if node.type == "command":
+                return Command(tuple(map(_word, words)), assignments, line)
+            names = (*((assignment.name,) for assignment in assignments), *map(_word, words))
+            return Command((), assignments, line, exports=names if _is_export(node) else ())
         case "unset_command":
-            names = (_text(name) for name in named if not _text(name).startswith("-"))
-            return Command((), tuple(Assignment(name, (), False) for name in names), line)
+            unset = (_text(name) for name in named if not _text(name).startswith("-"))
+            return Command((), tuple(Assignment(name, (), False) for name in unset), line)
         case "test_command":
             return Command(
                 tuple(_test_words(node)) if len(_text(node)) < 200 else ((Variable(""),),), (), line

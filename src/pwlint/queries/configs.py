@@ -15,7 +15,7 @@ from pwlint.summary import paths
 from pwlint.summary.file_summary import UNSET, Setting
 from pwlint.summary.operators import substitute
 from pwlint.summary.pipelines import is_settled
-from pwlint.summary.terms import TODAY, Hole, Op, Term, holes, is_known, truth
+from pwlint.summary.terms import TODAY, Hole, Op, Term, concat, holes, is_known, truth
 
 Level: TypeAlias = Literal["top", "project", "use", "reporter", "launchOptions", "contextOptions"]
 
@@ -47,7 +47,7 @@ class Option:
         value, assigned = self.setting.value, self.launch.assigned
         # The package's scripts are read only for a value that nothing else pins.
         return is_unstable(value, assigned) and is_unstable(
-            value, [*assigned, *self.launch.given_variables()]
+            _when_set(value, self.launch.given_variables()), assigned
         )
 
     @property
@@ -119,6 +119,23 @@ def is_unstable(term: Term, assigned: Sequence[str]) -> bool:
 
     drawn = (hole for hole in holes(substitute(term, pinned)) if hole != TODAY)
     return any(hole.kind in ("random", "clock") for hole in drawn)
+
+
+def _when_set(term: Term, names: Sequence[str]) -> Term:
+    """Takes the arms for variables that hold some text. A choice that turns on which text is left out."""
+
+    def is_set(part: Hole | Op) -> bool:
+        return isinstance(part, Hole) and part.kind == "env" and part.origin in names
+
+    def arm(part: Hole | Op) -> Term:
+        if not (isinstance(part, Op) and part.name == "?" and any(map(is_set, holes(part.args[0])))):
+            return part
+        verdict = truth(
+            substitute(part.args[0], lambda test: concat([test, "set"]) if is_set(test) else test)
+        )
+        return "" if verdict is None else part.args[1 if verdict else 2]
+
+    return substitute(term, arm)
 
 
 class Config:

@@ -109,7 +109,7 @@ class Launch:
     package: str = ""
     assigned: Sequence[str] = ()
     given_variables: Callable[[], Sequence[str]] = tuple
-    """The names of those that its commands, or else all the package's scripts for it, set. Read on demand."""
+    """Gives the names of the environment variables that every command which may start it passes on."""
     reporter_variables: Mapping[str, Term] = field(default_factory=dict)
     """The values that the config gives to the variables which reporters read."""
     flags_seen: frozenset[str] = frozenset()

@@ -66,6 +66,8 @@ class Invocation:
     is_split_by_file: bool = False
     runs_playwright: bool = True
     """False for a pytest that turns out to select no test with Playwright in it."""
+    unexported: frozenset[str] = frozenset()
+    """The `variables` that only its shell set. It gets one only if the shell inherited that name."""
 
     @property
     def leaves_evidence(self) -> bool:
