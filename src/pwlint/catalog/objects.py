@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from itertools import islice
+from typing import Any
 from urllib.parse import urljoin
 
 from pwlint.catalog.clients import has_moved, url_text
@@ -121,10 +122,12 @@ def assign(c: Invocation, target: Value, sources: Sequence[Value]) -> Value:
     def take(source: Value, index: Value = None) -> None:
         if isinstance(source, Foreign) and source.key == SPREAD and source.args:
             for_each(c.m, source.args[0], c.node, take)
-        members: dict[str, Value] = {}
+        members: dict[Any, Value] = {}
         if isinstance(source, Foreign) and isinstance(target, Store):
             members = c.m.library.own_members(c.m, source) | set_from_outside(c.m, target, source)
-        for key, value in list((source.slots if isinstance(source, Obj) else members).items()):
+        elif isinstance(source, Obj) and isinstance(target, Store):
+            members = set_from_outside(c.m, target, source) | dict(source.slots.items())
+        for key, value in members.items():
             if isinstance(target, Obj) and isinstance(key, str):
                 c.m.shared.note_assignment(target, key, c.node)
             copy = partial(set_member, c.m, target, key, value, c.node)

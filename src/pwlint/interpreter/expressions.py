@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pwlint import ir
 from pwlint.interpreter.branches import choose, merge, perhaps
@@ -222,8 +223,15 @@ def _array(m: Machine, node: ir.ArrayLiteral, scope: Scope) -> Value:
     return array
 
 
+class EnvironmentCopies(dict[Value, dict[Any, Value]]):
+    """The objects that `process.env` was spread into at load time, each with the variables set by then."""
+
+
 def spread_into(m: Machine, target: Obj, source: Value) -> None:
+    if (variables := _variables_in(m, source)) is not None:
+        m.state(EnvironmentCopies)[target] = dict(variables)
     if isinstance(source, Obj):
+        target.slots.update(set_from_outside(m, target, source))
         target.slots.update(source.slots)
         target.sources += (source,)
         target.is_open = target.is_open or source.is_open
@@ -237,13 +245,22 @@ def spread_into(m: Machine, target: Obj, source: Value) -> None:
             target.slots.update(m.library.own_members(m, source) | set_from_outside(m, target, source))
 
 
-def set_from_outside(m: Machine, target: Store, source: Foreign) -> dict[str, Value]:
+def _variables_in(m: Machine, source: Value) -> dict[Any, Value] | None:
+    """Those that the code has set, if it is `process.env` or a copy of it."""
+    if m.routine is not m.loading or not isinstance(source, (Obj, Foreign)):
+        return None
+    return source.slots if source is m.shared.environment else m.state(EnvironmentCopies).get(source)
+
+
+def set_from_outside(m: Machine, target: Store, source: Obj | Foreign) -> dict[str, Value]:
     """A module's defaults, once `process.env` is laid over them. Each yields to the variable of its name."""
     found: dict[str, Value] = {}
-    if source is m.shared.environment and source is not target and m.routine is m.loading:
+    environment, variables = m.shared.environment, _variables_in(m, source)
+    if isinstance(environment, Foreign) and source is not target and variables is not None:
         for key, default in list(target.slots.items()):
             if isinstance(key, str) and isinstance(default, SCALARS):
-                variable = get_member(m, source, key)
+                # A copy does not have what was put in the environment after it was made.
+                variable = variables[key] if key in variables else m.library.member(m, environment, key)
                 is_set = _keeps_left(m, "??", variable)
                 found[key] = default if is_set is False else merge(m, is_set, variable, default)
     return found
