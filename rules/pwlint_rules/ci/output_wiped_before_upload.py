@@ -62,7 +62,8 @@ class OutputWipedBeforeUpload(Rule):
 
     - The first output is uploaded or moved in between.
     - Only test results or a setup project's report are lost, and the second command runs only if the first
-      has passed.
+      has passed. There, a `.spec` or `.test` file counts as setup only if its name or its project's ends in
+      `setup`, or if each of its tests writes a file or a record.
     - The upload runs only after a failure, and the command that failed is the last to run.
     """
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import combinations
@@ -10,9 +11,14 @@ from pwlint.queries.jobs import CiJob
 from pwlint.queries.outputs import Output
 from pwlint.queries.path_patterns import is_within
 from pwlint.schedule.dependencies import only_prepares
+from pwlint.schedule.executions import Execution
+from pwlint.schedule.launches import DEFAULT_SPEC
+from pwlint.summary.effects import FileEffect, RecordEffect
 from pwlint.summary.pipelines import Step, may_vary
+from pwlint.summary.words import words_in
 
 _REPLACED_FILES = ("blob", "json", "junit")
+_WRITES = ("write", "append", "create", "replace", "update", "delete")
 _ASKS_FOR_A_FAILURE = re.compile(r"(?:outcome|conclusion)_*failure")
 
 
@@ -75,10 +81,36 @@ def _has_the_plugin(units: Output, browser_tests: Output) -> bool:
 
 
 def _is_setup(job: CiJob, output: Output) -> bool:
-    """Whether its command runs only setup projects. Nobody misses the report of one that has passed."""
+    """Whether its command only prepares for tests. Nobody misses the report of a setup that has passed."""
     suites = (suite for _, test, suite in job.suites_in([output.step]) if test is output.invocation)
-    projects = {run.project for suite in suites for runs in suite.schedule.all_attempts() for run in runs}
-    return bool(projects) and all(only_prepares(output.launch, project) for project in projects)
+    runs = [run for suite in suites for attempts in suite.schedule.all_attempts() for run in attempts]
+    return bool(runs) and all(map(_prepares, runs))
+
+
+def _prepares(run: Execution) -> bool:
+    """A project that others wait for may hold ordinary tests, as one of smoke tests does."""
+    is_spec = DEFAULT_SPEC.search(run.summary.path)
+    stem = run.summary.path[: is_spec.start()] if is_spec else posixpath.splitext(run.summary.path)[0]
+    if _names_a_setup(stem) and not is_spec:
+        return True
+    if not only_prepares(run.launch, run.project):
+        return False
+    is_named_so = _names_a_setup(stem) or _names_a_setup(str(run.project.name))
+    return not is_spec or is_named_so or _leaves_state(run)
+
+
+def _names_a_setup(name: str) -> bool:
+    """The last word says what a thing is: `auth-setup` is a setup, and `setup-wizard` is not."""
+    return list(words_in(name))[-1:] in (["setup"], ["teardown"])
+
+
+def _leaves_state(run: Execution) -> bool:
+    routines = (routine for routine in run.summary.routines if run.index in routine.tests)
+    return any(
+        isinstance(effect, (FileEffect, RecordEffect)) and effect.action in _WRITES
+        for routine in routines
+        for effect in (*routine.effects, *routine.own, *routine.added)
+    )
 
 
 def _both_run(lost: Output, later: Output) -> bool:
