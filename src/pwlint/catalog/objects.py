@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import islice
+from typing import Any
 from urllib.parse import urljoin
 
 from pwlint.catalog.clients import has_moved, url_text
@@ -14,9 +16,17 @@ from pwlint.interpreter.convert import is_symbolic, to_term
 from pwlint.interpreter.expressions import SPREAD, condition_term, set_from_outside, spread_into
 from pwlint.interpreter.heap import ABSENT
 from pwlint.interpreter.keyed import NAMES_ONLY, is_by_name, note_read, note_test, note_use
-from pwlint.interpreter.loops import as_array, entries_of, for_each
+from pwlint.interpreter.loops import any_pass, as_array, entries_of, for_each
 from pwlint.interpreter.machine import Machine
-from pwlint.interpreter.members import lookup, note_keyed_store, note_lookup, open_up, set_member, slot_key
+from pwlint.interpreter.members import (
+    SuiteEntries,
+    lookup,
+    note_keyed_store,
+    note_lookup,
+    open_up,
+    set_member,
+    slot_key,
+)
 from pwlint.interpreter.values import Arr, Closure, Foreign, Maybe, Native, Obj, Spanned, Store, Value
 from pwlint.summary.operators import PURE_FUNCTIONS, apply
 from pwlint.summary.strings import pattern_in
@@ -112,13 +122,19 @@ def assign(c: Invocation, target: Value, sources: Sequence[Value]) -> Value:
     def take(source: Value, index: Value = None) -> None:
         if isinstance(source, Foreign) and source.key == SPREAD and source.args:
             for_each(c.m, source.args[0], c.node, take)
-        members: dict[str, Value] = {}
+        members: dict[Any, Value] = {}
         if isinstance(source, Foreign) and isinstance(target, Store):
             members = c.m.library.own_members(c.m, source) | set_from_outside(c.m, target, source)
-        for key, value in list((source.slots if isinstance(source, Obj) else members).items()):
+        elif isinstance(source, Obj) and isinstance(target, Store):
+            members = set_from_outside(c.m, target, source) | dict(source.slots.items())
+        for key, value in members.items():
             if isinstance(target, Obj) and isinstance(key, str):
                 c.m.shared.note_assignment(target, key, c.node)
-            set_member(c.m, target, key, value, c.node)
+            copy = partial(set_member, c.m, target, key, value, c.node)
+            if loop := c.m.state(SuiteEntries).get((source, key)):
+                any_pass(c.m, [c.m.region("loop", c.node, loop.condition)], copy)
+            else:
+                copy()
         if target is c.m.shared.environment and (not isinstance(source, Obj) or source.is_open):
             c.m.shared.note_environment_change(None, c.node)
         if isinstance(target, Obj):
