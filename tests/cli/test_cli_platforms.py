@@ -92,6 +92,17 @@ def test_ctrl_c_ends_busy_workers_too(demo):
     assert run.returncode == 130
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems spawn")
+def test_workers_are_forked_whatever_the_default_of_python(demo):
+    prelude = """
+default = multiprocessing.context._default_context
+default._default_context = multiprocessing.get_context("forkserver")
+os.register_at_fork(after_in_child=lambda: open("forked", "w").close())
+"""
+    assert report_of(start(demo, prelude, "--no-cache"))["findings"]
+    assert (demo / "forked").exists()
+
+
 def test_ctrl_c_reaches_no_worker_that_is_still_starting(demo):
     prelude = """
 import signal

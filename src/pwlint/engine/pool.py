@@ -5,11 +5,13 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from typing import Generic, TypeVar
 
 _Item = TypeVar("_Item")
@@ -32,15 +34,16 @@ def in_processes(
     """The results, in any order. Each worker calls `prepare` first. Raises `WorkerLost`."""
     length = -(-len(items) // (jobs * _BATCHES_PER_PROCESS))
     waiting = deque((items[start : start + length], False) for start in range(0, len(items), length))
-    workers: dict[Connection, multiprocessing.Process] = {}
+    workers: dict[Connection, BaseProcess] = {}
     busy: dict[Connection, tuple[Sequence[_Item], bool]] = {}
     results: list[_Result] = []
+    forks = _forks()
     try:
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 if len(workers) == len(busy):
-                    with _interrupts_held():
-                        workers.update([_start(work, prepare)])
+                    with _interrupts_held(forks):
+                        workers.update([_start(work, prepare, forks)])
                 pipe = next(each for each in workers if each not in busy)
                 batch, _ = busy[pipe] = waiting.popleft()
                 with suppress(OSError):  # A worker that has ended shows when its pipe is read.
@@ -60,18 +63,25 @@ def in_processes(
                     waiting.extendleft(([item], True) for item in batch)
         yield from results
     finally:
-        with _interrupts_held():
+        with _interrupts_held(forks):
             for pipe, process in workers.items():
                 _stop(pipe, process)
 
 
+def _forks() -> bool:
+    """By the default of Python 3.14, each worker would import and read again what its parent has."""
+    if chosen := multiprocessing.get_start_method(allow_none=True):
+        return chosen == "fork"
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _interrupts_held(forks: bool) -> Iterator[None]:
     """Ctrl-C waits until the end. A process that starts meanwhile inherits the hold."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    if multiprocessing.get_start_method() != "fork":
+    if not forks:
         from multiprocessing import resource_tracker
 
         resource_tracker.ensure_running()  # Starting it lifts the hold.
@@ -83,16 +93,19 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _start(
-    work: Callable[[_Item], _Result], prepare: Callable[[], None]
-) -> tuple[Connection, multiprocessing.Process]:
+    work: Callable[[_Item], _Result], prepare: Callable[[], None], forks: bool
+) -> tuple[Connection, BaseProcess]:
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=_serve, args=(theirs, work, prepare), daemon=True)
+    kind = (
+        multiprocessing.context.ForkProcess if sys.platform != "win32" and forks else multiprocessing.Process
+    )
+    process = kind(target=_serve, args=(theirs, work, prepare), daemon=True)
     with theirs:
         process.start()
     return ours, process
 
 
-def _stop(pipe: Connection, process: multiprocessing.Process) -> None:
+def _stop(pipe: Connection, process: BaseProcess) -> None:
     process.kill()
     process.join()
     pipe.close()
