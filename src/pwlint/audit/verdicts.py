@@ -159,6 +159,7 @@ _BARRIERS = {
     "one-writer": ("setting", "only one test or hook changes it, and only one {project} runs that"),
     "looks-first": ("order", "the code looks before it listens"),
     "readers-skip": ("order", "its readers skip themselves when it is not set"),
+    "held-file-lock": ("lock", "the tests hold one file lock"),
     "file-lock": ("lock", "it is written only under a file lock, or when missing"),
     "appends": ("order", "no write empties it, so lines mix but none is lost"),
     "not-needed": ("order", "no test is seen to need what another replaces or deletes"),

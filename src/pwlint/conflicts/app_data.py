@@ -8,10 +8,11 @@ from typing import ClassVar
 
 from pwlint.conflicts.accesses import Access, Uses
 from pwlint.conflicts.after_failure import record_after_failure
+from pwlint.conflicts.file_locks import common_file_lock
 from pwlint.conflicts.pairing import Pair, clearest
 from pwlint.conflicts.places import Place, RecordAccess
 from pwlint.conflicts.policies import OnBackend
-from pwlint.conflicts.resources import AfterFailure, Conflict, Sides, Verdict
+from pwlint.conflicts.resources import AfterFailure, Conflict, Overlaps, Sides, Verdict
 from pwlint.conflicts.subjects import Layer
 from pwlint.source import Site
 from pwlint.summary.effects import Effect, RecordEffect
@@ -34,6 +35,13 @@ class AppData(OnBackend[RecordEffect]):
     @property
     def at_fault(self) -> Sequence[RecordAccess]:
         return self.accesses
+
+    def is_race(self, pair: Pair[Effect]) -> bool:
+        return super().is_race(pair) and not common_file_lock(pair)
+
+    def why_no_race(self, found: Overlaps, writes: Uses, others: Uses) -> Verdict:
+        lock = found.within_run and common_file_lock(found.within_run)
+        return Verdict("warm", "held-apart", [lock]) if lock else super().why_no_race(found, writes, others)
 
     def find_conflicts(self) -> Iterator[Conflict[Effect] | None]:
         by_site: dict[Site, list[Pair[Effect]]] = {}

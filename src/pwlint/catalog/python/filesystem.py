@@ -131,10 +131,10 @@ def _lock(c: Invocation) -> Value:
     return c.m.known("py.lock", None, c.args or [None])
 
 
-@calls("py.lock.acquire")
-def _acquire(c: Invocation) -> Value:
+@calls("py.lock.acquire", "py.lock.release")
+def _use_lock(c: Invocation) -> Value:
     assert isinstance(c.owner, Foreign) and c.owner.args
-    touch(c, "lock", c.owner.args[0])
+    touch(c, "lock" if c.key == "acquire" else "unlock", c.owner.args[0])
     return c.m.unknown()
 
 
@@ -157,6 +157,8 @@ def _hold(c: Invocation, lock: Foreign, body: Value) -> None:
     if inside and all(isinstance(each, FileEffect) and each.action == "check" for each in inside):
         # It is let go before anything is written.
         held.action = "check"
+    else:
+        touch(c, "unlock", lock.args[0] if lock.args else None)
 
 
 MANAGERS["py.lock"] = _hold
