@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from pwlint.inference.addresses import OWN, Address, are_same_noun, head_of, noun_in
-from pwlint.inference.identities import is_reset
+from pwlint.inference.identities import is_reference, is_reset
 from pwlint.inference.locators import Locator, is_fixed, plain_text
 from pwlint.inference.page_state import Edit, Page, clicked, page_effect, page_target
 from pwlint.inference.sessions import user
@@ -16,7 +16,8 @@ from pwlint.inference.state import Creation, RoutineState
 from pwlint.inference.sweeps import pattern_of
 from pwlint.summary.effects import RecordAction, RecordEffect, Target
 from pwlint.summary.events import LocatorEvent
-from pwlint.summary.terms import Term, operation
+from pwlint.summary.terms import Term, filled, is_known, marked, operation, pieces
+from pwlint.summary.urls import has_query, query_values
 from pwlint.summary.words import has_word, lexicon, words_in, words_of
 
 Purpose: TypeAlias = Literal["", "cancel", "remove", "set-state", "open-new", "save", "confirm"]
@@ -237,6 +238,9 @@ class _Click:
 
     def _signed_up(self, fields: dict[str, Edit]) -> tuple[Page, list[RecordEffect]]:
         page, found = self._created(fields, Address("user", is_plural=True))
+        for effect in found if has_query(self.page.path) else ():
+            if effect.identity:
+                effect.parent = operation("page", [_sign_up_page(self.page.path)])
         names = sorted((edit.event.value for edit in fields.values()), key=is_fixed)
         self.state.sessions.change(self.event, self.event.client, user(names[0] if names else OWN))
         return page, found
@@ -343,6 +347,16 @@ class _Click:
         effect = self.effect("delete", None)
         effect.collection = ""
         return effect
+
+
+def _sign_up_page(path: Term) -> Term:
+    """A plan or a referrer in the query makes no other account, while a tenant or an invitation may."""
+    asked = query_values(path)
+    is_apart = any(
+        not is_known(value) or is_reference(name) or has_word(words_in(name), "tenant")
+        for name, value in asked.items()
+    )
+    return path if is_apart else filled(marked(path).partition("?")[0], pieces(path))
 
 
 def change_login(state: RoutineState, effect: RecordEffect, part: str) -> RecordEffect:

@@ -32,6 +32,7 @@ class _Seen(NamedTuple):
     control: Locator
     page: Page
     creations: int
+    login: Term
 
 
 class PageReads:
@@ -45,9 +46,14 @@ class PageReads:
 
     def look(self, event: Look, control: Locator, page: Page) -> None:
         self._state.looks[event.answer] = not event.is_count
+        self._looks[event.answer] = self._seen(event, control, page)
         if control.is_by_position and not event.is_count:
-            self._named[control.rows] = _Seen(event, control, page, len(self._state.creations))
-        self._looks[event.answer] = _Seen(event, control, page, len(self._state.creations))
+            self._named[control.rows] = self._looks[event.answer]
+
+    def _seen(self, event: LocatorEvent, control: Locator, page: Page) -> _Seen:
+        return _Seen(
+            event, control, page, len(self._state.creations), self._state.sessions.login(event.client)
+        )
 
     def was_looked_up(self, value: Term) -> bool:
         return any(hole in self._looks for hole in holes(value))
@@ -59,12 +65,12 @@ class PageReads:
         """A row whose text was read before the page was loaded again may now be another."""
         if control.rows not in self._named and (earlier := self._named_before.pop(control.rows, None)):
             again = earlier._replace(event=event)
-            self._rely(again, self._list(earlier), "position", "the row that is taken twice", earlier.event)
+            self._rely(again, self._list(earlier), "position", "the row that is taken twice", earlier)
 
     def act(self, event: LocatorEvent, control: Locator, page: Page, is_change: bool) -> None:
         if control.is_by_position:
             self._take_again(control, event)
-            self._picked = _Seen(event, control, page, len(self._state.creations))
+            self._picked = self._seen(event, control, page)
         elif control.row is not None or control.role == "link":
             self._read_record(event, control, page)
         picked = self._picked
@@ -73,7 +79,7 @@ class PageReads:
                 self._by_position(picked, creation)
 
     def check(self, event: PageCheck, control: Locator, page: Page) -> None:
-        seen = _Seen(event, control, page, len(self._state.creations))
+        seen = self._seen(event, control, page)
         if control.is_all_rows and not event.is_negated:
             if event.matcher == "toHaveCount":
                 self._count(seen, seen, event.expected, "count")
@@ -127,7 +133,7 @@ class PageReads:
         if earlier and earlier.control.is_all_rows and earlier.control.rows == seen.control.rows:
             # A filter between the two counts does not stop other tests from changing the list.
             if reliance != "count" or not seen.page.is_searched:
-                self._rely(asserted, self._list(earlier), reliance, "two counts of its rows", earlier.event)
+                self._rely(asserted, self._list(earlier), reliance, "two counts of its rows", earlier)
         elif isinstance(expected, int) and not (seen.page.has_created and expected == 0):
             if not may_fill_a_page(expected, query_values(seen.page.path)):
                 target = self._list(seen, is_exact=True)
@@ -163,14 +169,16 @@ class PageReads:
         target: Target | None,
         reliance: Reliance,
         what: str,
-        earlier: LocatorEvent | None = None,
+        earlier: _Seen | None = None,
     ) -> None:
         if target and seen.event.phase == "body" and not self._state.is_conditional(seen.event):
             target = replace(target, part=reliance)
             effect = page_effect(
                 self._state, seen.event, seen.page, "list", target, what + on_page(seen.page)
             )
-            effect.found_at = earlier.site if earlier else None
+            if earlier:
+                # An account that the test has made since is a row of the list, and not its owner.
+                effect.found_at, effect.login = earlier.event.site, earlier.login
             self._state.add(effect)
 
     def _read_record(self, event: LocatorEvent, control: Locator, page: Page) -> None:

@@ -165,11 +165,20 @@ class Pages:
         is_of_form = has_word(words, "sign-in") if is_login else has_word(words[-1:], "open-new", "sign-up")
         return (is_of_form or has_phrase(url.lower(), "complaint")) != check.is_negated
 
+    def _faults_the_password(self, said: str, check: events.PageCheck) -> bool:
+        """A message about a new account's password says what is wrong with it, in any words."""
+        is_new = any(effect.action == "create" for effect in self._submitted)
+        return is_new and not check.is_negated and "password" in words_in(said)
+
     def _check(self, page: Page, event: events.PageCheck, control: Locator) -> Page:
         self._state.sessions.use(event.client)
         if self._submitted and not self._confirmations.is_asked(event, control):
             said = f"{control.label} {plain_text(event.expected)}"
-            if self._stays_at_form(said, event) if event.matcher == "toHaveURL" else _complains(said, event):
+            if event.matcher == "toHaveURL":
+                is_refused = self._stays_at_form(said, event)
+            else:
+                is_refused = _complains(said, event) or self._faults_the_password(said, event)
+            if is_refused:
                 self._refuse(event)
         if event.matcher == "toHaveURL":
             return page if event.is_negated else _arrived(page, event.expected, event.base)
