@@ -121,8 +121,7 @@ def _bound_at_once(port: Port, conflict: Conflict[Effect]) -> Finding:
         site=conflict.site,
         message=f"{who(conflict, port.unchecked)} can listen on {port.name} at once",
         label="the same port in every worker",
-        hint=f"listen on port 0 and read the port back, "
-        f"or raise it by the number in {port.launch.runner.words.slot}",
+        hint=f"listen on port 0 and read the port back, or raise it by {port.launch.runner.words.slot}",
         related=witness(conflict, port.unchecked, "opened"),
         launch=port.launch,
     )

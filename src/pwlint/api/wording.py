@@ -125,11 +125,7 @@ def both_sides(conflict: Conflict[Effect], own: str, other: str) -> list[Note]:
         notes.append(Note(first.effect.site, other, is_side=type(first.effect) is not Effect))
     notes += [*callers(first.effect), *callers(second.effect)]
     if (test := first.execution.test) and first.execution.test_key != second.execution.test_key:
-        notes.append(
-            Note(
-                Site(test.site.file, test.site.start, test.site.start + 1), "can be running at the same time"
-            )
-        )
+        notes.append(Note(test.site, "can be running at the same time"))
     return notes + settings_behind(conflict, [first, second])
 
 
