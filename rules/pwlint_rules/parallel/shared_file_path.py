@@ -37,7 +37,7 @@ class SharedFilePath(Rule):
     screenshot, is overwritten by any second test, project or repeat, even on one worker. If it is written
     on failure, a retry overwrites it too. A file that is read back, such as a download or a saved login, is
     at risk when its users can run at the same time. So is one that a test deletes while another can be
-    reading it.
+    reading it. A test that writes a file and then lists its folder reads it back.
 
     Screenshots, traces, `storageState`, downloads, HAR files and paths set in the config all count.
     With `--run`, so does any file that two attempts of that run attached from one path.

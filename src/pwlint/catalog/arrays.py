@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pwlint.catalog.answers import found_item
+from pwlint.catalog.listings import forget_listing
 from pwlint.catalog.objects import has_key
 from pwlint.catalog.observations import note_picks, note_subscript
 from pwlint.catalog.registry import Invocation, calls, methods
@@ -304,6 +305,8 @@ def item_at(c: Invocation, array: Arr, index: Value) -> Value:
 def sliced(c: Invocation, array: Arr, start: Value = None, end: Value = None) -> Value:
     if isinstance(start, int | None) and isinstance(end, int | None) and not array.maybes:
         return c.m.array(array.items[start:end])
+    if start or end is not None:
+        forget_listing(c.m, array)
     return as_array(c.m, c.m.unknown(), c.node) if array.items else c.m.array((), array.maybes)
 
 

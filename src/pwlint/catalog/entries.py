@@ -11,7 +11,7 @@ from pwlint.catalog import provisioning
 from pwlint.catalog.callbacks import run_listener
 from pwlint.catalog.data import PACKAGES, Entry, Place, listed, read
 from pwlint.catalog.filesystem import copy, ending_of, finish, opened_for, touch
-from pwlint.catalog.listings import emptied_folder
+from pwlint.catalog.listings import emptied_listing
 from pwlint.catalog.playwright_api import plain_result
 from pwlint.catalog.ports import listen, try_port
 from pwlint.catalog.registry import RESULTS, Handler, Invocation, Result, calls, gives, guesses, option_of
@@ -146,13 +146,14 @@ def _takes(c: Invocation, entry: Entry, path: Value, is_sure: bool) -> bool:
 def _touch(c: Invocation, table: str, entry: Entry, path: Value) -> FileEffect:
     action = opened_for(_at(c, entry.mode, may_be_hidden=True), _ACTIONS[table])
     effect = touch(c, action, path, makes_parents=entry.makes_parents)
-    if action == "delete" and (folder := emptied_folder(c.m, effect.path)):
+    if action == "delete" and (listing := emptied_listing(c.m, effect.path)):
         is_recursive = (
             entry.recursive if isinstance(entry.recursive, bool) else _at(c, entry.recursive) is True
         )
         # A call that takes only an empty folder deletes no file.
         if is_recursive or entry.target != "folder":
-            effect.path, effect.spares_folders = folder, not is_recursive
+            effect.path, effect.pattern = listing.path, listing.pattern
+            effect.spares_folders = not is_recursive
     effect.content = to_term(c.m, _at(c, entry.content))
     return effect
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pwlint.catalog.filesystem import finish
+from pwlint.catalog.filesystem import finish, touch
 from pwlint.catalog.registry import Invocation, gives, guesses
 from pwlint.interpreter.convert import to_term
 from pwlint.interpreter.machine import Machine
@@ -17,20 +17,44 @@ _GLOB_PACKAGES = frozenset({"glob", "fast-glob", "globby", "tinyglobby"})
 _ROUTINES = ("run", "reporter")
 
 
-class Listings(dict[Term, Term]):
-    """The folder of each list of names that a test has read."""
+class Listings(dict[Term, FileEffect]):
+    """The read that gave each list of a folder's entries."""
 
 
-def emptied_folder(m: Machine, deleted: Term) -> Term:
-    """The folder, if the path is each of its files in turn, with no condition on the name."""
+def emptied_listing(m: Machine, deleted: Term) -> FileEffect | None:
+    """The listing, if the path is each of its entries in turn, with no condition on the name."""
     loop = next((region for region in reversed(m.regions) if region.kind != "try"), None)
     name = pieces(deleted)[-1]
     if loop is None or not loop.repeats or type(name) is not Hole or name.serial < loop.serial:
         return None
     if any(region.serial > loop.serial for _, region in m.jumps):
         return None
-    folder = m.state(Listings).get(loop.condition)
-    return folder if folder and paths.join([folder, name]) == paths.normalise(deleted) else None
+    listing = m.state(Listings).get(loop.condition)
+    return listing if listing and paths.join([listing.path, name]) == paths.normalise(deleted) else None
+
+
+def forget_listing(m: Machine, array: Arr) -> None:
+    """A part of a listing looks like the whole, so neither counts as all entries any more."""
+    for maybe in array.maybes:
+        for region in maybe.regions:
+            m.state(Listings).pop(region.condition, None)
+
+
+def entry_names(c: Invocation, listing: FileEffect) -> Value:
+    names = c.result()
+    c.m.state(Listings)[to_term(c.m, names)] = listing
+    return names
+
+
+def entry_paths(c: Invocation, glob: Term) -> Arr:
+    """Records the listing. Of what a `**` finds, only the entries of the top folder are followed."""
+    folder, pattern = paths.dirname(glob), paths.basename(glob)
+    listing = touch(c, "read", paths.dirname(folder) if paths.basename(folder) == "**" else folder)
+    loop = c.m.region("loop", c.node, c.m.draw("unknown"))
+    if isinstance(pattern, str) and "{" not in pattern:
+        listing.pattern = pattern
+        c.m.state(Listings)[loop.condition] = listing
+    return c.m.array((), [Maybe((loop,), paths.join([listing.path, c.m.draw("unknown")]))])
 
 
 @guesses("pop", "shift", "splice")
@@ -53,9 +77,7 @@ def _entries(c: Invocation, effects: Sequence[FileEffect]) -> Value:
         return finish(c, effects)
     folder = effects[0].path
     if c.m.routine.kind not in _ROUTINES:
-        names = c.result()
-        c.m.state(Listings)[to_term(c.m, names)] = folder
-        return finish(c, effects, names)
+        return finish(c, effects, entry_names(c, effects[0]))
     found = name = _listed(c, folder)
     if c.option(1, "recursive") is True:
         folder = paths.join([folder, name])
@@ -70,10 +92,12 @@ def _entries(c: Invocation, effects: Sequence[FileEffect]) -> Value:
 
 @guesses("", "glob", "globSync", "globby", "globbySync", "sync")
 def _matches(c: Invocation) -> Value:
-    """Only a pattern for a file in each folder of one, such as `out/**/*.webm`, is followed."""
+    """Outside tests, only a pattern for a file in each folder of one, as `out/**/*.webm`, is followed."""
     is_glob = c.package in _GLOB_PACKAGES or c.name == "fs.globSync"
-    if not is_glob or c.m.routine.kind not in _ROUTINES or len(c.args) != 1:
+    if not is_glob or len(c.args) != 1 or type(c.arg(0)) is Arr:
         return None
+    if c.m.routine.kind not in _ROUTINES:
+        return finish(c, (), entry_paths(c, c.term(0)))
     file, folders = paths.basename(c.term(0)), paths.dirname(c.term(0))
     if not isinstance(file, str) or paths.basename(folders) not in ("*", "**"):
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import get_args
 
 from pwlint.conflicts.accesses import Access, access, has_opaque_conditions
@@ -28,7 +29,7 @@ from pwlint.source import Site
 from pwlint.summary import paths
 from pwlint.summary.effects import Attach, FileAction, FileEffect
 from pwlint.summary.file_summary import UNSET, FileSummary, Routine
-from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, describe, is_fresh, kinds, pieces
+from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, is_fresh, kinds, marked, pieces
 from pwlint.summary.visibility import Visibility
 
 _ByAddress = dict[Term, list[FileEffect]]
@@ -40,6 +41,14 @@ def _fills_if_missing(write: FileEffect, checks: Sequence[FileEffect]) -> bool:
     return bool(guards) and any(check.serial < guards[-1] for check in checks)
 
 
+def _may_list(listing: FileEffect, write: FileEffect) -> bool:
+    """A name with open parts is ruled out only by its ending."""
+    name, pattern = paths.basename(write.path), listing.pattern
+    if not isinstance(name, str):
+        name, pattern = paths.extname(write.path), f"*{paths.extname(pattern)}"
+    return listing.serial > write.serial and (not isinstance(name, str) or fnmatchcase(name, pattern))
+
+
 def _marked_writes(summary: FileSummary, _: Visibility) -> Iterator[Marks]:
     marks = Marks()
     for routine in summary.routines:
@@ -48,6 +57,9 @@ def _marked_writes(summary: FileSummary, _: Visibility) -> Iterator[Marks]:
         checks: dict[Term, list[FileEffect]] = {}
         for check in (each for each in effects if each.action == "check"):
             checks.setdefault(check.path, []).append(check)
+        reads: dict[Term, list[FileEffect]] = {}
+        for read in (effect for effect in effects if effect.action == "read"):
+            reads.setdefault(paths.resolve([read.path]), []).append(read)
         for write in (each for each in effects if each.action == "write"):
             if write.serial > locked_from:
                 marks.locked.add(write)
@@ -55,7 +67,10 @@ def _marked_writes(summary: FileSummary, _: Visibility) -> Iterator[Marks]:
                 marks.if_missing.add(write)
             if write.runs_on_failure:
                 marks.on_failure.add(write)
-    if marks.locked or marks.if_missing or marks.on_failure:
+            listings = reads.get(paths.dirname(paths.resolve([write.path])), ()) if reads else ()
+            if any(_may_list(listing, write) for listing in listings):
+                marks.listed.add(write)
+    if marks.locked or marks.if_missing or marks.on_failure or marks.listed:
         yield marks
 
 
@@ -132,6 +147,7 @@ class Disk:
             self._marks.locked |= marks.locked
             self._marks.if_missing |= marks.if_missing
             self._marks.on_failure |= marks.on_failure
+            self._marks.listed |= marks.listed
         self._gather(changes=True)
         if self._reached:
             self._gather(changes=False)
@@ -233,7 +249,7 @@ class Disk:
     def _find_wipe(self, folder: SharedFile, files: list[SharedFile], fresh: list[FileAccess]) -> None:
         inside = [*(write for file in files for write in file.writers), *fresh]
         evidence = {write.effect for file in files if not file.is_read_back for write in file.writers}
-        evidence |= {write.effect for write in fresh if not _is_used_later(write)}
+        evidence |= {write.effect for write in fresh if not _is_used_later(write)} - self._marks.listed
         sides = Sides(
             inside,
             deletes := folder.doing("delete"),
@@ -253,10 +269,14 @@ def _address(run: Execution, value: Term) -> Term:
 
 
 def _reaches(pair: Pair[FileEffect]) -> bool:
-    if not pair.second.effect.spares_folders:
+    delete = pair.second.effect
+    if delete.deletes_all:
         return True
-    file, folder = (describe(use.execution.path(use.effect.path)) for use in (pair.first, pair.second))
-    return file.count("/") == folder.count("/") + 1
+    file, folder = (marked(use.execution.path(use.effect.path)) for use in (pair.first, pair.second))
+    entry, _, below = file.split("/", folder.count("/") + 1)[-1].partition("/")
+    # An open part matches only a `*`, so its index must not pass for digits of the name.
+    name = "\0".join(entry.split("\0")[::2])
+    return not (below and delete.spares_folders) and fnmatchcase(name, delete.pattern)
 
 
 def _resets(pair: Pair[FileEffect]) -> bool:

@@ -46,12 +46,14 @@ class Marks:
 
     `locked` ones follow a file lock, and `if_missing` ones a look at whether the file is there.
     Those `on_failure` still happen once the test has failed.
+    `listed` ones are followed by a listing of their folder, which is a look at the file.
     `relays` are those of helpers that get a worker's index from some callers only.
     """
 
     locked: set[FileEffect] = field(default_factory=set)
     if_missing: set[FileEffect] = field(default_factory=set)
     on_failure: set[FileEffect] = field(default_factory=set)
+    listed: set[FileEffect] = field(default_factory=set)
     relays: set[Site] = field(default_factory=set)
 
 
@@ -111,6 +113,8 @@ class SharedFile(Resource[FileEffect]):
     @cached_property
     def is_read_back(self) -> bool:
         """Whether it is input or scratch space, and not evidence that someone looks at after the run."""
+        if any(write.effect in self.marks.listed for write in self.writers):
+            return True
         written = {each.execution.routine: each.effect.serial for each in reversed(self.writers)}
         return bool(self.doing("read", "check")) or any(
             each.effect.serial > written.get(each.execution.routine, each.effect.serial)
@@ -123,7 +127,7 @@ class SharedFile(Resource[FileEffect]):
     @cached_property
     def removal(self) -> Conflict[FileEffect] | None:
         """Its `second` deletes the file while its `first` needs to read it."""
-        deletes = [use for use in self.doing("delete") if not use.effect.spares_folders]
+        deletes = [use for use in self.doing("delete") if use.effect.deletes_all]
         if not deletes or self.loss or self.wipe or any(self.unordered_reads):
             return None
         return self.race(self._needed_reads, deletes, "deleted-while-read")

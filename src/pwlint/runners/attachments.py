@@ -34,7 +34,8 @@ def mark_changed_sources(m: Machine, routines: Sequence[Routine]) -> None:
 def _mark(attach: Attach, promise: Promise, changes: dict[Term, list[FileEffect]]) -> None:
     path = paths.normalise(attach.path)
     above = (change for folder in paths.folders_above(path) for change in changes.get(folder, ()))
-    own = [*changes.get(path, ()), *(change for change in above if change.action == "delete")]
+    wipes = (change for change in above if change.action == "delete" and change.pattern == "*")
+    own = [*changes.get(path, ()), *wipes]
     is_made = any(change.serial < attach.serial for change in own)
     for serial, change in _following(attach, own):
         returned = [outer for outer in waiting_on(promise) if 0 < outer.returned < serial]

@@ -173,9 +173,16 @@ class FileEffect(Effect, kw_only=True):
     makes_parents: bool = False
     spares_folders: bool = False
     """It deletes the files in a folder, and not those further down."""
+    pattern: str = "*"
+    """It lists or deletes only the entries of a folder whose names match this glob."""
     argument: int = 0
     """The call takes the path as this argument, or as an option in it."""
     is_option: bool = False
+
+    @property
+    def deletes_all(self) -> bool:
+        """Whether it leaves nothing below its path."""
+        return self.action == "delete" and not self.spares_folders and self.pattern == "*"
 
 
 class Attach(Effect, kw_only=True):

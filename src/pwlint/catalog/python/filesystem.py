@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pwlint.catalog import json_files
 from pwlint.catalog.filesystem import copy, touch
+from pwlint.catalog.listings import entry_names, entry_paths
 from pwlint.catalog.python.arguments import given, named, spellings
 from pwlint.catalog.python.generators import MANAGERS
 from pwlint.catalog.python.operators import joined, path_object
@@ -102,10 +103,20 @@ def _read(c: Invocation) -> Value:
     return (json_files.text_in if is_text else json_files.data_in)(c, opened.path)
 
 
+gives("entry-names")(lambda c, effects: entry_names(c, effects[0]) if effects else c.result())
+calls("py.text.iterdir")(lambda c: entry_paths(c, paths.join([_path_term(c), "*"])))
+
+
+@calls("py.text.glob", "py.text.rglob")
+def _glob_below(c: Invocation) -> Value:
+    return entry_paths(c, paths.join([_path_term(c), to_term(c.m, given(c, "pattern")[0])]))
+
+
 @calls("py.glob.glob", "py.glob.iglob")
 def _glob(c: Invocation) -> Value:
-    touch(c, "read", paths.dirname(c.term(0)))
-    return c.result()
+    if named(c, "root_dir") is not None:
+        return c.result()
+    return entry_paths(c, to_term(c.m, given(c, "pathname")[0]))
 
 
 @calls("py.text.replace")
