@@ -233,12 +233,25 @@ def _reduce(c: Invocation) -> Value:
 @calls("array.push", "array.add")
 def add(c: Invocation) -> Value:
     array = _receiver(c)
-    match c.args:
-        # A spread of unknown length arrives with two unknown arguments after it.
-        case [Foreign(key=kind, args=[spread]), _, _] if kind == SPREAD and _are_suites(spread):
-            for_each(c.m, spread, c.node, lambda suite, _: push(c.m, array, [suite]))
-            return count_of(array)
-    values = [value for value in c.args if c.key != "add" or value not in array.items]
+    _add_arguments(c, array, c.args)
+    return count_of(array) if c.key != "add" else array
+
+
+def _add_arguments(c: Invocation, array: Arr, args: Sequence[Value]) -> None:
+    for at, arg in enumerate(args):
+        match arg:
+            # A spread of unknown length arrives after its certain items, and before two unknown arguments.
+            case Foreign(key=kind, args=[Arr(maybes=maybes)]) if kind == SPREAD:
+                _add_values(c, array, args[:at])
+                for_each(c.m, c.m.array((), maybes), c.node, lambda item, _: _add_values(c, array, [item]))
+                return _add_arguments(c, array, args[at + 3 :])
+    return _add_values(c, array, args)
+
+
+def _add_values(c: Invocation, array: Arr, given: Sequence[Value]) -> None:
+    if not given:
+        return
+    values = [value for value in given if c.key != "add" or value not in array.items]
     if array.on_push:
         for value in values:
             array.on_push(value, c.site)
@@ -251,7 +264,6 @@ def add(c: Invocation) -> Value:
     else:
         c.m.state(Listing).note(c)
         note_use(c.m, values, is_read=False)
-    return count_of(array) if c.key != "add" else array
 
 
 def _is_label(key: Term) -> bool:
