@@ -19,6 +19,7 @@ from pwlint.engine.summarising import Progress, Summariser
 from pwlint.engine.unmatched_declarations import unmatched_declarations
 from pwlint.engine.workflow_files import workflows_of
 from pwlint.options import Options
+from pwlint.queries.configs import reporters_of
 from pwlint.queries.jobs import Started
 from pwlint.queries.suite_files import SuiteFiles
 from pwlint.queries.workflows import Workflow
@@ -30,6 +31,7 @@ from pwlint.source import Problem, Site, Unfollowed
 from pwlint.summary.file_summary import UNSET, Entry, FileSummary, Role
 from pwlint.summary.memory import Memory
 from pwlint.summary.pipelines import STATE_THE_LAUNCH
+from pwlint.summary.terms import Constant, Term
 from pwlint.summary.visibility import Visibility
 from pwlint.workspace.versions import newest_playwright
 
@@ -100,18 +102,19 @@ def analyse(
     for config in configs:
         roles.pop(config.path, None)
     launches += of_cucumber
-    reporters = {path for launch in launches for path in launch.reporter_files}
-    entries = [Entry(path, role, declarations, is_reporter=path in reporters) for path, role in roles.items()]
+    reporters = _reporter_options(sources, launches)
+
+    def entry(path: str, role: Role) -> Entry:
+        passed = reporters.get(path, ())
+        return Entry(path, role, declarations, is_reporter=path in reporters, reporter_options=passed)
+
+    entries = [entry(path, role) for path, role in roles.items()]
     entries = bdd.entries(python.with_surveys(entries, declarations), is_excluded)
     traced = {summary.path: summary for summary in summariser.summaries(entries, progress)}
     imported = {module for summary in (*configs, *traced.values()) for module in summary.modules}
-    imported |= reporters
+    imported |= reporters.keys()
     imported -= {*traced, *(config.path for config in configs)}
-    entries = [
-        Entry(path, "module", declarations, is_reporter=path in reporters)
-        for path in sorted(imported)
-        if kinds.get(path) == "if imported"
-    ]
+    entries = [entry(path, "module") for path in sorted(imported) if kinds.get(path) == "if imported"]
     traced |= {summary.path: summary for summary in summariser.summaries(entries)}
 
     specs = [summary for summary in traced.values() if summary.tests and not summary.path.endswith(".py")]
@@ -262,6 +265,26 @@ def _may_hide_tests(sources: ProjectSources, summary: FileSummary, has_suite: bo
         or b"playwright" in sources.text(summary.path)
         or (has_suite and not summary.modules[1:])
     )
+
+
+def _reporter_options(
+    sources: ProjectSources, launches: Sequence[Launch]
+) -> dict[str, tuple[tuple[str, Term], ...]]:
+    """By reporter file. One summary serves all launches, so it gets only the values that they agree on."""
+    given: dict[str, list[dict[str, Term]]] = {}
+    for launch in launches:
+        for name, options in reporters_of(launch) if launch.reporter_files else ():
+            values = {key: launch.settle(option.value) for key, option in (options.fields or {}).items()}
+            for path in located(sources, launch, [name]):
+                given.setdefault(path, []).append(values)
+    return {
+        path: tuple((key, _agreed([use.get(key) for use in uses])) for key in sorted(set().union(*uses)))
+        for path, uses in given.items()
+    }
+
+
+def _agreed(values: Sequence[Term]) -> Term:
+    return values[0] if len(set(values)) == 1 and isinstance(values[0], Constant) else None
 
 
 def _global_hooks(sources: ProjectSources, launch: Launch) -> Iterator[str]:

@@ -166,4 +166,4 @@ def _first_to_warm_up(entries: Sequence[Entry]) -> int:
 
 
 def _key(entry: Entry) -> str:
-    return f"{entry.role} {entry.path} {entry.declarations} {entry.profiles}"
+    return repr(entry)

@@ -50,7 +50,7 @@ def summarise_script(sources: ProjectSources, entry: Entry) -> FileSummary:
     if entry.role == "global":
         routines.append(_run_global_hook(m))
     may_fail_alone = entry.is_reporter or sources.may_fail_alone(entry.path)
-    reporters = run_reporters(m, definitions, is_registered=entry.is_reporter) if may_fail_alone else []
+    reporters = run_reporters(m, definitions, entry) if may_fail_alone else []
     routines += reporters
     uncalled = UncalledCode(m, definitions, sources.imports_playwright)
     if may_fail_alone:

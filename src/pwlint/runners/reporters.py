@@ -17,7 +17,7 @@ from pwlint.interpreter.shared_variables import EarlierWrite
 from pwlint.interpreter.syntax import walk
 from pwlint.interpreter.values import SCALARS, Class, Closure, Obj, Store, Value
 from pwlint.source import Site
-from pwlint.summary.file_summary import Routine
+from pwlint.summary.file_summary import Entry, Routine
 from pwlint.summary.terms import Hole, kinds
 
 _ARGUMENTS = {
@@ -40,10 +40,8 @@ Maker: TypeAlias = Class | Closure | Obj
 """A class, a constructor function or a factory, or else the reporter itself."""
 
 
-def run_reporters(
-    m: Machine, definitions: Sequence[Closure | Class], *, is_registered: bool
-) -> list[Routine]:
-    return [_run_reporter(m, maker) for maker in _makers(m, definitions, is_registered)]
+def run_reporters(m: Machine, definitions: Sequence[Closure | Class], entry: Entry) -> list[Routine]:
+    return [_run_reporter(m, maker, entry) for maker in _makers(m, definitions, entry.is_reporter)]
 
 
 def _makers(m: Machine, definitions: Sequence[Closure | Class], is_registered: bool) -> Iterator[Maker]:
@@ -108,7 +106,7 @@ def _is_playwrights(entry: ir.Import | None) -> bool:
     return entry is not None and "playwright" in entry.specifier and entry.name in ("Reporter", "*")
 
 
-def _run_reporter(m: Machine, maker: Maker) -> Routine:
+def _run_reporter(m: Machine, maker: Maker, entry: Entry) -> Routine:
     if isinstance(maker, Obj):
         assert maker.literal
         site = Site(maker.literal[0], maker.literal[1].start, maker.literal[1].end)
@@ -116,7 +114,8 @@ def _run_reporter(m: Machine, maker: Maker) -> Routine:
         site = Site(maker.scope.module.path, maker.node.start, maker.node.end)
     routine = Routine("reporter", site)
     with m.running(routine, "run"):
-        instance = maker if isinstance(maker, Obj) else construct(m, maker, [m.object()], site)
+        options = {key: m.unknown() if value is None else value for key, value in entry.reporter_options}
+        instance = maker if isinstance(maker, Obj) else construct(m, maker, [m.object(**options)], site)
         _run_hooks(m, instance, "onConfigure", "onBegin")
         m.heap.routine_born = m.tick()
         any_pass(m, [m.region("loop", site, Hole("attempts"))], lambda: _run_attempt(m, instance))

@@ -56,6 +56,8 @@ class Entry(Struct, frozen=True):
     profiles: tuple[Profile, ...] = ()
     is_reporter: bool = False
     """Whether a config or a command names it as one."""
+    reporter_options: tuple[tuple[str, Term], ...] = ()
+    """What the configs pass to it. None stands for a value that is not one constant in all launches."""
 
 
 class Declaration(Struct, omit_defaults=True):
