@@ -168,6 +168,39 @@ def test_the_declaration_that_unknown_asks_for_settles_it(tmp_path, start, body,
     )
 
 
+@pytest.mark.parametrize(
+    ("files", "folder"),
+    [
+        (
+            {
+                "playwright.config.ts": "export default {};",
+                "a.spec.ts": f"""{IMPORT}test('t', async ({{ page }}) => {{
+  const download = await page.waitForEvent('download');
+  await download.saveAs(`downloads/${{download.suggestedFilename()}}`);
+}});""",
+            },
+            "testInfo.outputPath()",
+        ),
+        (
+            {
+                "test_a.py": """from playwright.sync_api import Page
+def test_t(page: Page):
+    with page.expect_download() as download:
+        page.goto("/invoice")
+    download.value.save_as(f"downloads/{download.value.suggested_filename}")
+"""
+            },
+            "output_path",
+        ),
+    ],
+)
+def test_a_suggested_name_is_not_to_be_declared_unique(tmp_path, files, folder):
+    write(tmp_path, files)
+    [gap] = audit_of(tmp_path, "--workers", "8").answer.gaps
+
+    assert gap.text.startswith(f"save downloads under `{folder}`")
+
+
 def test_unknown_names_the_two_declarations_that_most_tests_wait_for(tmp_path):
     tests = (
         f"test('{name}{number}', ({{ page }}) => page.screenshot({{ path: `${{ids.{name}()}}.png` }}));\n"

@@ -11,6 +11,7 @@ from pwlint.audit.rows import RowMaker
 from pwlint.audit.surfaces import Surface
 from pwlint.audit.unknowns import source_of, unknown_part
 from pwlint.audit.wording import code
+from pwlint.catalog.playwright_api import SUGGESTED_NAME
 from pwlint.conflicts.accesses import Access
 from pwlint.source import UnfollowedKind
 from pwlint.summary.effects import Effect, RecordEffect
@@ -61,6 +62,9 @@ class GapMaker:
                 text = f'declare `unique-functions = ["{function}"]`, if each call gives a new value'
             elif isinstance(effect, RecordEffect):
                 text = f"declare which record {code(place)} changes, {_TABLES}"
+            elif hole and hole.source == SUGGESTED_NAME:
+                folder = code("output_path" if effect.site.is_python else "testInfo.outputPath()")
+                text = f"save downloads under {folder}, since two tests can get the same suggested name"
             else:
                 text = f"declare in `unique-functions` the function that gives {code(place)} its name"
             self._note("unresolved", text, place, self._rows.tests_of(uses))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pwlint.audit.surfaces import Surface
 from pwlint.audit.wording import code
-from pwlint.catalog.playwright_api import IN_THE_PROJECT
+from pwlint.catalog.playwright_api import IN_THE_PROJECT, SUGGESTED_NAME
 from pwlint.conflicts.accesses import Access
 from pwlint.conflicts.collections import Collection
 from pwlint.conflicts.selections import address_of
@@ -48,6 +48,8 @@ def unknown_part(surface: Surface, use: Access[Effect]) -> Hole | None:
 def source_of(hole: Hole | None) -> Source:
     if hole is None or not hole.source:
         return Source(_BY_KIND.get(hole.kind, _UNFOLLOWED) if hole else _UNFOLLOWED)
+    if hole.source == SUGGESTED_NAME:
+        return Source("the name that the application suggests for a download")
     module, _, name = hole.source.rpartition("#")
     if module.startswith((*IN_THE_PROJECT, NOT_READ)) or is_absolute(module):
         return Source(

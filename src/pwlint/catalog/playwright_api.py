@@ -16,6 +16,8 @@ _COUNTS: dict[str, ReportKind] = {"TestCase": "tests", "TestResult": "results"}
 
 IN_THE_PROJECT = (".", "@/", "~", "#")
 """How the specifiers start that name a file and not a package."""
+SUGGESTED_NAME = "Download#suggestedFilename"
+"""The `source` of the name that the application gives a download."""
 EXPORTS = "test expect defineConfig mergeTests mergeExpects chromium firefox webkit request _electron".split()
 
 
@@ -62,6 +64,14 @@ member("pw.chromium", "pw.firefox", "pw.webkit")(lambda m, owner: m.known("Brows
 member("pw.request")(lambda m, owner: m.known("APIRequest", owner))
 member("pw._electron")(lambda m, owner: m.known("Electron", owner))
 calls("mount")(lambda c: c.m.promise(c.result("Locator", is_known=True), c.node))
+
+
+@calls("Download.suggestedFilename")
+def _suggested_name(c: Invocation) -> Value:
+    """A download has one name, however often it is asked for."""
+    download = c.owner
+    assert isinstance(download, Foreign)
+    return Hole("unknown", download.epoch.lifetime, c.m.entry, download.born, SUGGESTED_NAME)
 
 
 def _many(m: Machine, item: Foreign, node: Spanned) -> Value:
