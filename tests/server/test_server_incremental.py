@@ -1,11 +1,15 @@
 import random
+from pathlib import Path
 
 import pytest
+from pygls.workspace import PositionCodec
 from scripted_editor import ATTACH, CONFIG, FAULTY, IMPORT, REPAIRED, spec
 
 from pwlint.engine.run import check
 from pwlint.options import Options
+from pwlint.server.documents import Document
 from pwlint.server.live_project import LiveProject
+from pwlint.server.projects import EditorState, Projects
 
 SHOT = "await page.screenshot({ path: %s });"
 SPECS = [
@@ -137,3 +141,25 @@ def test_only_what_depends_on_an_edit_is_traced_again(tmp_path):
     assert traced_after("c.spec.ts", REPAIRED) == 1
     project.look_at_disk()
     assert traced_after("c.spec.ts", REPAIRED) == 0
+
+
+def test_settings_that_vanish_during_a_check_are_no_complaint(tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "playwright.config.ts").write_text(CONFIG)
+    (settings := tmp_path / "pwlint.toml").write_text("strict = true\n")
+    (path := tmp_path / "a.spec.ts").write_text(FAULTY)
+    read = Path.read_bytes
+
+    def vanish(file):
+        if file == settings:
+            settings.unlink(missing_ok=True)
+        return read(file)
+
+    monkeypatch.setattr(Path, "read_bytes", vanish)
+    document = Document(path.as_uri(), FAULTY, 1, PositionCodec())
+    state = EditorState({str(path): document}, frozenset({str(tmp_path)}), False, PositionCodec())
+
+    results = Projects().check(state, looks_at_disk=False, progress=lambda *_: None)
+
+    assert not settings.exists()
+    assert results.complaints == set()

@@ -55,7 +55,7 @@ class Projects:
         results = Results()
         for root, options in wanted.items():
             try:
-                self._collect(results, self._project(root).check(options, progress), options, state)
+                self._collect(results, self._checked(options, progress), options, state)
             except Superseded:
                 raise
             except (UsageError, OSError) as error:
@@ -64,6 +64,15 @@ class Projects:
                 logging.exception("Checking %s failed", root)
                 results.complaints.add(f"pwlint failed on {root}: {type(error).__name__}: {error}")
         return results
+
+    def _checked(self, options: Options, progress: Progress) -> Outcome:
+        project = self._project(options.cwd)
+        try:
+            return project.check(options, progress)
+        except FileNotFoundError:
+            # A change of branch can remove a file between the look for it and the read.
+            project.look_at_disk()
+            return project.check(options, progress)
 
     def fixed_text(self, state: EditorState, path: str) -> str | None:
         """What `pwlint check --fix` makes of an open file, if it changes anything."""
