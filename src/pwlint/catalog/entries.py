@@ -153,7 +153,7 @@ def _touch(c: Invocation, table: str, entry: Entry, path: Value) -> FileEffect:
         # A call that takes only an empty folder deletes no file.
         if is_recursive or entry.target != "folder":
             effect.path, effect.pattern = listing.path, listing.pattern
-            effect.spares_folders = not is_recursive
+            effect.spares_folders, effect.spares_files = not is_recursive, entry.target == "folder"
     effect.content = to_term(c.m, _at(c, entry.content))
     return effect
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from pwlint.catalog.filesystem import finish, touch
@@ -11,10 +12,12 @@ from pwlint.interpreter.machine import Machine
 from pwlint.interpreter.values import Arr, Foreign, Maybe, Value
 from pwlint.summary import paths
 from pwlint.summary.effects import FileEffect
-from pwlint.summary.terms import Hole, Term, operation, pieces
+from pwlint.summary.terms import Hole, Term, marked, operation, pieces
 
 _GLOB_PACKAGES = frozenset({"glob", "fast-glob", "globby", "tinyglobby"})
 _ROUTINES = ("run", "reporter")
+_NO_PLAIN_NAME = re.compile(r"\{|\[\^|/$")
+"""What `fnmatch` would read otherwise, and the slash that asks for folders only."""
 
 
 class Listings(dict[Term, FileEffect]):
@@ -51,13 +54,13 @@ def entry_paths(c: Invocation, glob: Term) -> Arr:
     folder, pattern = paths.dirname(glob), paths.basename(glob)
     listing = touch(c, "read", paths.dirname(folder) if paths.basename(folder) == "**" else folder)
     loop = c.m.region("loop", c.node, c.m.draw("unknown"))
-    if isinstance(pattern, str) and "{" not in pattern:
+    if isinstance(pattern, str) and not _NO_PLAIN_NAME.search(f"{pattern}{marked(glob)[-1:]}"):
         listing.pattern = pattern
         c.m.state(Listings)[loop.condition] = listing
     return c.m.array((), [Maybe((loop,), paths.join([listing.path, c.m.draw("unknown")]))])
 
 
-@guesses("pop", "shift", "splice")
+@guesses("pop", "remove", "shift", "splice")
 def _shorten(c: Invocation) -> None:
     if type(c.owner) is Foreign:
         c.m.state(Listings).pop(to_term(c.m, c.owner), None)

@@ -33,6 +33,8 @@ from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, is_fresh, ki
 from pwlint.summary.visibility import Visibility
 
 _ByAddress = dict[Term, list[FileEffect]]
+_CAPTURES = (".screenshot", "tracing.stop", "tracing.stopchunk")
+"""These stay evidence, whoever lists their folder."""
 _DRAWN = frozenset(get_args(DrawnKind))
 
 
@@ -68,7 +70,8 @@ def _marked_writes(summary: FileSummary, _: Visibility) -> Iterator[Marks]:
             if write.runs_on_failure:
                 marks.on_failure.add(write)
             listings = reads.get(paths.dirname(paths.resolve([write.path])), ()) if reads else ()
-            if any(_may_list(listing, write) for listing in listings):
+            is_evidence = write.callee.lower().endswith(_CAPTURES)
+            if not is_evidence and any(_may_list(listing, write) for listing in listings):
                 marks.listed.add(write)
     if marks.locked or marks.if_missing or marks.on_failure or marks.listed:
         yield marks
@@ -276,7 +279,9 @@ def _reaches(pair: Pair[FileEffect]) -> bool:
     entry, _, below = file.split("/", folder.count("/") + 1)[-1].partition("/")
     # An open part matches only a `*`, so its index must not pass for digits of the name.
     name = "\0".join(entry.split("\0")[::2])
-    return not (below and delete.spares_folders) and fnmatchcase(name, delete.pattern)
+    if name.startswith(".") and delete.pattern.startswith("*"):
+        return False  # Most globs pass over hidden files.
+    return not (delete.spares_folders if below else delete.spares_files) and fnmatchcase(name, delete.pattern)
 
 
 def _resets(pair: Pair[FileEffect]) -> bool:

@@ -31,7 +31,7 @@ from pwlint.source import Problem, Site, Unfollowed
 from pwlint.summary.file_summary import UNSET, Entry, FileSummary, Role
 from pwlint.summary.memory import Memory
 from pwlint.summary.pipelines import STATE_THE_LAUNCH
-from pwlint.summary.terms import Constant, Term
+from pwlint.summary.terms import Hole, Term
 from pwlint.summary.visibility import Visibility
 from pwlint.workspace.versions import newest_playwright
 
@@ -274,7 +274,7 @@ def _reporter_options(
     given: dict[str, list[dict[str, Term]]] = {}
     for launch in launches:
         for name, options in reporters_of(launch) if launch.reporter_files else ():
-            values = {key: launch.settle(option.value) for key, option in (options.fields or {}).items()}
+            values = {key: launch.settle(option.as_term()) for key, option in (options.fields or {}).items()}
             for path in located(sources, launch, [name]):
                 given.setdefault(path, []).append(values)
     return {
@@ -284,7 +284,7 @@ def _reporter_options(
 
 
 def _agreed(values: Sequence[Term]) -> Term:
-    return values[0] if len(set(values)) == 1 and isinstance(values[0], Constant) else None
+    return values[0] if len(set(values)) == 1 else Hole("unknown")
 
 
 def _global_hooks(sources: ProjectSources, launch: Launch) -> Iterator[str]:

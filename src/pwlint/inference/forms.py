@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from pwlint.inference.addresses import OWN, Address, are_same_noun, head_of, noun_in
-from pwlint.inference.identities import is_reference, is_reset
+from pwlint.inference.identities import is_reset
 from pwlint.inference.locators import Locator, is_fixed, plain_text
 from pwlint.inference.page_state import Edit, Page, clicked, page_effect, page_target
 from pwlint.inference.sessions import user
@@ -16,7 +16,7 @@ from pwlint.inference.state import Creation, RoutineState
 from pwlint.inference.sweeps import pattern_of
 from pwlint.summary.effects import RecordAction, RecordEffect, Target
 from pwlint.summary.events import LocatorEvent
-from pwlint.summary.terms import Term, filled, is_known, marked, operation, pieces
+from pwlint.summary.terms import Term, filled, marked, operation, pieces
 from pwlint.summary.urls import has_query, query_values
 from pwlint.summary.words import has_word, lexicon, words_in, words_of
 
@@ -350,12 +350,8 @@ class _Click:
 
 
 def _sign_up_page(path: Term) -> Term:
-    """A plan or a referrer in the query makes no other account, while a tenant or an invitation may."""
-    asked = query_values(path)
-    is_apart = any(
-        not is_known(value) or is_reference(name) or has_word(words_in(name), "tenant")
-        for name, value in asked.items()
-    )
+    """A plan or a referrer in the query makes no other account, while a shop or an invitation may."""
+    is_apart = not all(has_word(words_in(name), "sign-up-detail") for name in query_values(path))
     return path if is_apart else filled(marked(path).partition("?")[0], pieces(path))
 
 

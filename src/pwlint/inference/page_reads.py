@@ -23,7 +23,7 @@ EQUALITIES = ("toBe", "toEqual", "toStrictEqual", "toHaveLength", "toHaveCount")
 _BOUNDS: dict[str, Reliance] = {"toBeLessThan": "no more", "toBeLessThanOrEqual": "no more"}
 _BOUNDS |= {"toBeGreaterThan": "no fewer", "toBeGreaterThanOrEqual": "no fewer"}
 _READS_A_VALUE = ("toHaveValue", "toBeChecked", "toHaveText", "toContainText")
-_ABSENCES = ("toBeHidden", "toHaveCount")
+ABSENCES = ("toBeHidden", "toHaveCount")
 _RECORD_ROLES = ("text", "link", "cell", "gridcell", "heading")
 
 
@@ -85,7 +85,7 @@ class PageReads:
                 self._count(seen, seen, event.expected, "count")
             elif event.matcher == "toHaveText" and (texts := items_of(event.expected)) is not None:
                 self._count(seen, seen, len(texts), "count")
-        if (event.is_negated and event.matcher != "toBeChecked") or event.matcher in _ABSENCES:
+        if (event.is_negated and event.matcher != "toBeChecked") or event.matcher in ABSENCES:
             if event.matcher == "toHaveCount" and event.expected == 1 and not event.is_negated:
                 self._read_record(event, control, page)
             return

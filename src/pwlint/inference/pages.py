@@ -12,7 +12,7 @@ from pwlint.inference.confirmations import Confirmations
 from pwlint.inference.declared import declare_click
 from pwlint.inference.forms import change_login, purpose_of, submit
 from pwlint.inference.locators import Locator, plain_text, read_locator
-from pwlint.inference.page_reads import PageReads
+from pwlint.inference.page_reads import ABSENCES, PageReads
 from pwlint.inference.page_state import Edit, Page, on_page, page_effect, page_target
 from pwlint.inference.state import RoutineState
 from pwlint.inference.unnamed_writes import UnnamedWrites
@@ -165,10 +165,12 @@ class Pages:
         is_of_form = has_word(words, "sign-in") if is_login else has_word(words[-1:], "open-new", "sign-up")
         return (is_of_form or has_phrase(url.lower(), "complaint")) != check.is_negated
 
-    def _faults_the_password(self, said: str, check: events.PageCheck) -> bool:
+    def _faults_the_password(self, said: str, control: Locator, check: events.PageCheck) -> bool:
         """A message about a new account's password says what is wrong with it, in any words."""
-        is_new = any(effect.action == "create" for effect in self._submitted)
-        return is_new and not check.is_negated and "password" in words_in(said)
+        if check.is_negated or check.matcher in ABSENCES or control.role in ("link", "button"):
+            return False
+        words, is_new = words_in(said), any(effect.action == "create" for effect in self._submitted)
+        return is_new and "password" in words and not has_word(words, "success")
 
     def _check(self, page: Page, event: events.PageCheck, control: Locator) -> Page:
         self._state.sessions.use(event.client)
@@ -177,7 +179,7 @@ class Pages:
             if event.matcher == "toHaveURL":
                 is_refused = self._stays_at_form(said, event)
             else:
-                is_refused = _complains(said, event) or self._faults_the_password(said, event)
+                is_refused = _complains(said, event) or self._faults_the_password(said, control, event)
             if is_refused:
                 self._refuse(event)
         if event.matcher == "toHaveURL":

@@ -18,7 +18,7 @@ from pwlint.interpreter.syntax import walk
 from pwlint.interpreter.values import SCALARS, Class, Closure, Obj, Store, Value
 from pwlint.source import Site
 from pwlint.summary.file_summary import Entry, Routine
-from pwlint.summary.terms import Hole, kinds
+from pwlint.summary.terms import Hole, Op, Term, fields_of, items_of, kinds
 
 _ARGUMENTS = {
     "onConfigure": ["FullConfig"],
@@ -106,6 +106,14 @@ def _is_playwrights(entry: ir.Import | None) -> bool:
     return entry is not None and "playwright" in entry.specifier and entry.name in ("Reporter", "*")
 
 
+def _option(m: Machine, term: Term) -> Value:
+    if (items := items_of(term)) is not None:
+        return m.array([_option(m, item) for item in items])
+    if type(term) is Op and term.name == "record":
+        return m.object(**{key: _option(m, value) for key, value in fields_of(term).items()})
+    return m.unknown() if isinstance(term, (Hole, Op)) else term
+
+
 def _run_reporter(m: Machine, maker: Maker, entry: Entry) -> Routine:
     if isinstance(maker, Obj):
         assert maker.literal
@@ -114,7 +122,7 @@ def _run_reporter(m: Machine, maker: Maker, entry: Entry) -> Routine:
         site = Site(maker.scope.module.path, maker.node.start, maker.node.end)
     routine = Routine("reporter", site)
     with m.running(routine, "run"):
-        options = {key: m.unknown() if value is None else value for key, value in entry.reporter_options}
+        options = {key: _option(m, value) for key, value in entry.reporter_options}
         instance = maker if isinstance(maker, Obj) else construct(m, maker, [m.object(**options)], site)
         _run_hooks(m, instance, "onConfigure", "onBegin")
         m.heap.routine_born = m.tick()

@@ -173,6 +173,8 @@ class FileEffect(Effect, kw_only=True):
     makes_parents: bool = False
     spares_folders: bool = False
     """It deletes the files in a folder, and not those further down."""
+    spares_files: bool = False
+    """It deletes only those further down."""
     pattern: str = "*"
     """It lists or deletes only the entries of a folder whose names match this glob."""
     argument: int = 0
@@ -182,7 +184,9 @@ class FileEffect(Effect, kw_only=True):
     @property
     def deletes_all(self) -> bool:
         """Whether it leaves nothing below its path."""
-        return self.action == "delete" and not self.spares_folders and self.pattern == "*"
+        return (
+            self.action == "delete" and not (self.spares_folders or self.spares_files) and self.pattern == "*"
+        )
 
 
 class Attach(Effect, kw_only=True):

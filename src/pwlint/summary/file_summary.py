@@ -57,7 +57,7 @@ class Entry(Struct, frozen=True):
     is_reporter: bool = False
     """Whether a config or a command names it as one."""
     reporter_options: tuple[tuple[str, Term], ...] = ()
-    """What the configs pass to it. None stands for a value that is not one constant in all launches."""
+    """What the configs pass to it. A value on which the launches differ is a hole."""
 
 
 class Declaration(Struct, omit_defaults=True):

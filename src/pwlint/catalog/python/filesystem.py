@@ -109,7 +109,7 @@ calls("py.text.iterdir")(lambda c: entry_paths(c, paths.join([_path_term(c), "*"
 
 @calls("py.text.glob", "py.text.rglob")
 def _glob_below(c: Invocation) -> Value:
-    return entry_paths(c, paths.join([_path_term(c), to_term(c.m, given(c, "pattern")[0])]))
+    return entry_paths(c, concat([_path_term(c), "/", to_term(c.m, given(c, "pattern")[0])]))
 
 
 @calls("py.glob.glob", "py.glob.iglob")
