@@ -165,11 +165,12 @@ class Pages:
         is_of_form = has_word(words, "sign-in") if is_login else has_word(words[-1:], "open-new", "sign-up")
         return (is_of_form or has_phrase(url.lower(), "complaint")) != check.is_negated
 
-    def _faults_the_password(self, said: str, control: Locator, check: events.PageCheck) -> bool:
+    def _faults_the_password(self, control: Locator, check: events.PageCheck) -> bool:
         """A message about a new account's password says what is wrong with it, in any words."""
-        if check.is_negated or check.matcher in ABSENCES or control.role in ("link", "button"):
+        if check.is_negated or check.matcher in ABSENCES:
             return False
-        words, is_new = words_in(said), any(effect.action == "create" for effect in self._submitted)
+        words = words_in(control.label if control.role == "text" else plain_text(check.expected))
+        is_new = any(effect.action == "create" for effect in self._submitted)
         return is_new and "password" in words and not has_word(words, "success")
 
     def _check(self, page: Page, event: events.PageCheck, control: Locator) -> Page:
@@ -179,7 +180,7 @@ class Pages:
             if event.matcher == "toHaveURL":
                 is_refused = self._stays_at_form(said, event)
             else:
-                is_refused = _complains(said, event) or self._faults_the_password(said, control, event)
+                is_refused = _complains(said, event) or self._faults_the_password(control, event)
             if is_refused:
                 self._refuse(event)
         if event.matcher == "toHaveURL":
