@@ -29,7 +29,8 @@ from pwlint.source import Site
 from pwlint.summary import paths
 from pwlint.summary.effects import Attach, FileAction, FileEffect
 from pwlint.summary.file_summary import UNSET, FileSummary, Routine
-from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, is_fresh, kinds, marked, pieces
+from pwlint.summary.terms import DrawnKind, Hole, Op, Term, concat, is_fresh, kinds, pieces
+from pwlint.summary.urls import written_text
 from pwlint.summary.visibility import Visibility
 
 _ByAddress = dict[Term, list[FileEffect]]
@@ -275,10 +276,8 @@ def _reaches(pair: Pair[FileEffect]) -> bool:
     delete = pair.second.effect
     if delete.deletes_all:
         return True
-    file, folder = (marked(use.execution.path(use.effect.path)) for use in (pair.first, pair.second))
-    entry, _, below = file.split("/", folder.count("/") + 1)[-1].partition("/")
-    # An open part matches only a `*`, so its index must not pass for digits of the name.
-    name = "\0".join(entry.split("\0")[::2])
+    file, folder = (written_text(use.execution.path(use.effect.path)) for use in (pair.first, pair.second))
+    name, _, below = file.split("/", folder.count("/") + 1)[-1].partition("/")
     if name.startswith(".") and delete.pattern.startswith("*"):
         return False  # Most globs pass over hidden files.
     return not (delete.spares_folders if below else delete.spares_files) and fnmatchcase(name, delete.pattern)

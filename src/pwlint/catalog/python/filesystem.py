@@ -161,15 +161,15 @@ def _lock_open_file(c: Invocation) -> Value:
 
 
 def _hold(c: Invocation, lock: Foreign, body: Value) -> None:
-    effects = c.m.routine.effects
-    held, first = touch(c, "lock", lock.args[0] if lock.args else None), len(effects)
+    effects, path = c.m.routine.effects, lock.args[0] if lock.args else None
+    held, first = touch(c, "lock", path), len(effects)
     call(c.m, body, [lock], c.node)
     inside = effects[first:]
     if inside and all(isinstance(each, FileEffect) and each.action == "check" for each in inside):
         # It is let go before anything is written.
         held.action = "check"
     else:
-        touch(c, "unlock", lock.args[0] if lock.args else None)
+        touch(c, "unlock", path)
 
 
 MANAGERS["py.lock"] = _hold
